@@ -1,0 +1,5 @@
+"""`python -m autotelic`."""
+
+from autotelic.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The coordinator, and the thin Ray shells around worlds and learners."""

@@ -1,0 +1,1 @@
+"""Starting or joining Ray, and launching a run on it."""

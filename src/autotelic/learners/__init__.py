@@ -1,0 +1,1 @@
+"""What learns. Learners are plain objects that know nothing of Ray or storage."""

@@ -1,0 +1,1 @@
+"""Goal exploration: choose an outcome to aim for, and try what came nearest to it."""

@@ -1,0 +1,112 @@
+"""A goal space that is learned while it is explored."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autotelic.errors import RunError
+from autotelic.learners.goals.glimpse import Glimpse, Pictures
+from autotelic.learners.goals.settings import ExplorerSettings
+from autotelic.learners.goals.training import retrain
+from autotelic.learners.goals.vae import Vae
+from autotelic.rows import Rows
+from autotelic.seeds import Stream, generator
+
+Retrained = tuple[Vae, NDArray[np.float32], dict[str, float]]
+
+
+def period(settings: ExplorerSettings, count: int) -> int:
+    """Return K after `count` experiments. Its growth keeps the total re-encoding linear."""
+    return max(settings.retrain_every, settings.retrain_every * count // settings.grow_after)
+
+
+class OnlineSpace:
+    """The means of a beta-VAE that is retrained every K experiments.
+
+    A copy of the model trains on the rows so far while the search goes on, and replaces it a fixed
+    number of rows later. So it makes no difference when, or in which thread, the training runs.
+
+    Attributes:
+        summarise: Turns observations into what `add` takes.
+        metrics: The losses of the model in use.
+    """
+
+    def __init__(
+        self, settings: ExplorerSettings, seed: int, device: str, executor: Executor | None
+    ) -> None:
+        self.summarise = Glimpse(settings.vae.size, settings.vae.centre)
+        self.metrics: dict[str, float] = {}
+        self._settings, self._seed, self._device, self._executor = settings, seed, device, executor
+        self._vae = self._new_vae()
+        self._pictures, self._codes = Rows(), Rows()
+        self._retrainings = 0
+        self._trained = 0  # The rows that the model in use was trained on.
+        self._training = 0  # The same for the next model; equal if none is under way.
+        self._finish: Callable[[], Retrained] | None = None
+
+    @property
+    def codes(self) -> NDArray[np.float32]:
+        """The position of each row so far, shape (n, latent)."""
+        return self._codes.array
+
+    def add(self, pictures: Pictures) -> bool:
+        """Take in the next rows. Returns whether a new model moved the earlier ones."""
+        self._pictures.extend(pictures)
+        before, count = self._retrainings, len(self._pictures)
+        self._swap_if_due()
+        if not self._finish and count >= self._trained + period(self._settings, self._trained):
+            self._training = count
+            self._start()
+            self._swap_if_due()
+        self._encode_rest()
+        return self._retrainings != before
+
+    def save(self) -> dict[str, NDArray[Any]]:
+        """Return the model in use and the schedule. Training that is under way is left out."""
+        schedule = np.array([self._retrainings, self._trained, self._training])
+        return {**self._vae.save(), "schedule": schedule}
+
+    def restore(self, state: Mapping[str, NDArray[Any]], pictures: Pictures) -> None:
+        """Take up `state` and the rows added before it was saved, and start its training again."""
+        self._vae.restore(state)
+        self._retrainings, self._trained, self._training = state["schedule"].tolist()
+        self._pictures.extend(pictures)
+        self._encode_rest()
+        if self._training > self._trained:
+            self._start()
+
+    def _new_vae(self) -> Vae:
+        return Vae(self._settings.vae, generator(self._seed, Stream.WEIGHTS, 0), self._device)
+
+    def _start(self) -> None:
+        vae = self._new_vae()
+        vae.restore(self._vae.save())
+        rng = generator(self._seed, Stream.TRAINING, self._training)
+        job = partial(_train, vae, self._pictures.array[: self._training], self._trained, rng)
+        self._finish = self._executor.submit(job).result if self._executor else job
+
+    def _swap_if_due(self) -> None:
+        lag = int(self._settings.lag * period(self._settings, self._training))
+        if self._finish and len(self._pictures) >= self._training + lag:
+            self._vae, codes, losses = self._finish()
+            self._finish, self._trained = None, self._training
+            self._retrainings += 1
+            self.metrics = {**losses, "vae/retrainings": self._retrainings}
+            self._codes = Rows()
+            self._codes.extend(codes)
+
+    def _encode_rest(self) -> None:
+        done = len(self._codes)
+        self._codes.extend(self._vae.encode(self._pictures.array[done:], done))
+
+
+def _train(vae: Vae, pictures: Pictures, newest: int, rng: np.random.Generator) -> Retrained:
+    losses = retrain(vae, pictures, newest, rng)
+    codes = vae.encode(pictures)
+    if not np.isfinite(codes).all():
+        raise RunError("the VAE diverged; lower explorer.vae.rate")
+    return vae, codes, losses

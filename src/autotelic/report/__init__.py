@@ -1,0 +1,1 @@
+"""Pictures, pages and the MLflow view, made from a stored run alone."""

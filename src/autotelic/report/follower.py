@@ -1,0 +1,75 @@
+"""A side process that keeps MLflow level with a run, so that learning never waits for tracking.
+
+It follows until its input closes, which also happens when the run is killed, and then records how
+the run ended.
+"""
+
+import select
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from autotelic.storage.folder import RunFolder
+
+_POLL = 2
+_PATIENCE = 30
+
+
+@contextmanager
+def following(folder: RunFolder) -> Iterator[None]:
+    """Follow a run for the length of the block, and then wait a bounded time for the rest."""
+    # -P keeps the user's own files from shadowing modules. A new session keeps Ctrl-C away.
+    command = [sys.executable, "-P", "-m", __name__, str(folder.path)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        try:
+            yield
+        finally:
+            try:
+                process.communicate(timeout=_PATIENCE)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                _warn("it is too slow")
+
+
+def _warn(reason: str) -> None:
+    print(
+        f"MLflow is not up to date ({reason}). The run itself loses nothing, and "
+        "`autotelic ui RUN` fills in what is missing.",
+        file=sys.stderr,
+    )
+
+
+def _follow(folder: RunFolder) -> None:
+    from filelock import FileLock
+
+    from autotelic.report.mirror import Mirror
+    from autotelic.storage.reader import StoredRun
+    from autotelic.storage.tracking import DATABASE, Tracking
+
+    home = Path(StoredRun(folder).attributes["home"])
+    home = home if (home / DATABASE).exists() else Path.cwd()
+    mirror, warned, wait = None, False, 0
+    with FileLock(
+        folder.path / "tracking.lock"
+    ):  # The follower of a killed run may still be at it.
+        while True:
+            last = bool(select.select([sys.stdin], [], [], wait)[0])
+            try:
+                run = StoredRun(folder)
+                mirror = mirror or Mirror(Tracking(home), run)
+                mirror.update(run, ended=last)
+            except Exception as error:
+                if not warned:
+                    _warn(type(error).__name__)  # Its text can hold a password from the URI.
+                mirror, warned = None, True
+            if last:
+                return
+            wait = _POLL
+
+
+if __name__ == "__main__":
+    _follow(RunFolder(Path(sys.argv[1])))

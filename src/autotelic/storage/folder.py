@@ -1,0 +1,82 @@
+"""The layout of a run's folder."""
+
+import os
+import time
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from shlex import quote
+
+from autotelic.errors import InputError
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """The paths within a run."""
+
+    path: Path
+
+    @property
+    def config(self) -> Path:
+        return self.path / "config.toml"
+
+    @property
+    def history(self) -> Path:
+        return self.path / "history.zarr"
+
+    @property
+    def metrics(self) -> Path:
+        return self.path / "metrics.zarr"
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.path / "checkpoints"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report" / "index.html"
+
+    @property
+    def lock(self) -> Path:
+        return self.path / "writer.lock"
+
+    @classmethod
+    def existing(cls, path: str | Path) -> "RunFolder":
+        """Return the run at `path`."""
+        folder = cls(Path(path).expanduser().absolute())
+        if not folder.config.is_file():
+            raise InputError(f"{path} is not a run: it has no config.toml")
+        return folder
+
+    @classmethod
+    def named_for(cls, recipe: str) -> "RunFolder":
+        """Make a folder under `runs/` that no other run has, even one started this second."""
+        stem = f"{recipe}-{time.strftime('%Y%m%d-%H%M%S')}"
+        for attempt in count(1):
+            path = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}").absolute()
+            path.parent.mkdir(exist_ok=True)
+            try:
+                path.mkdir()
+                break
+            except FileExistsError:
+                continue
+        return cls(path)
+
+    def require_unused(self) -> None:
+        """Refuse a folder in which a new run would overwrite anything."""
+        if self.config.exists() and self.lock.exists():
+            raise InputError(
+                f"--out {self.path} already holds a run. Choose another folder, or carry on "
+                f"with: autotelic resume {quote(str(self.path))}"
+            )
+        for part in (self.config, self.history, self.metrics, self.checkpoints, self.report):
+            if part.exists():
+                raise InputError(f"--out {self.path} already holds {part.name}; choose another")
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a file so that a reader, or a kill, finds either the old one or the new one."""
+    path.parent.mkdir(exist_ok=True)
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)

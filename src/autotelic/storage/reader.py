@@ -1,0 +1,102 @@
+"""Reading a stored run, which may still be going. This imports neither Ray nor MLflow."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zarr
+from numpy.typing import NDArray
+
+from autotelic.errors import InputError
+from autotelic.storage import lock
+from autotelic.storage.columns import split
+from autotelic.storage.commit import FORMAT, Commit, Status
+from autotelic.storage.folder import RunFolder
+from autotelic.storage.metrics import Curves, read_curves
+
+
+class StoredRun:
+    """A run as of its last commit. `run["params/R"]` is a lazy array with a row an experiment.
+
+    Attributes:
+        commit: What that commit recorded.
+        attributes: The history's own attributes, which never change.
+        writer: The pid and host of the live writer, or None.
+    """
+
+    def __init__(self, folder: RunFolder) -> None:
+        self.folder = folder
+        # Asked both before and after, so that a run that starts or ends just now is not "killed".
+        self.writer = lock.holder(folder.lock)
+        self.commit = Commit()
+        self.attributes: dict[str, Any] = {"format": FORMAT}
+        self._root: Any = {}
+        if folder.history.exists():
+            self._open_history()
+        if self.writer is None:
+            self.writer = lock.holder(folder.lock)
+
+    def _open_history(self) -> None:
+        path = self.folder.history
+        try:
+            self._root = zarr.open_group(path, mode="r", use_consolidated=True)
+            self.attributes = dict(self._root.attrs)
+            version = self.attributes["format"]
+            if version <= FORMAT:
+                self.commit = Commit(**self._root["commit"].attrs)
+        except (ValueError, KeyError, TypeError, OSError) as error:
+            raise InputError(f"{path} is damaged, or is not a run's history: {error}") from None
+        if version > FORMAT:
+            raise InputError(
+                f"{path} has format {version}, and this release reads up to {FORMAT}: upgrade it"
+            )
+
+    @property
+    def count(self) -> int:
+        """Rows committed."""
+        return self.commit.count
+
+    @property
+    def killed(self) -> bool:
+        """Whether the writer died without recording how the run ended."""
+        return self.commit.status == "running" and self.writer is None
+
+    @property
+    def status(self) -> Status:
+        """`running` only while a writer is alive."""
+        return "stopped" if self.killed else self.commit.status
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The contents of `config.toml`."""
+        try:
+            return tomllib.loads(self.folder.config.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise InputError(f"{self.folder.config} is not valid TOML: {error}") from None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._root
+
+    def __getitem__(self, name: str) -> Any:
+        return self._root[name]
+
+    def records(self, name: str, dtype: np.dtype[Any]) -> NDArray[Any]:
+        """Read the arrays under `name` as rows of a structured type."""
+        rows = np.empty(self.count, dtype)
+        for path, view in split(rows, name):
+            view[...] = self[path][:]
+        return rows
+
+    def curves(self, first: int = 0) -> Curves:
+        """Return every metric at every round, from the `first` on."""
+        return read_curves(self.folder.metrics, self.commit, first)
+
+
+def open_run(path: str | Path) -> StoredRun:
+    """Open the run in a folder.
+
+    Raises:
+        InputError: There is no run there, or this release can't read it.
+    """
+    return StoredRun(RunFolder.existing(path))

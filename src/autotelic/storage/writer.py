@@ -1,0 +1,62 @@
+"""Committing a run's rows, checkpoint and metrics as one unit."""
+
+import math
+import time
+import uuid
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from autotelic.storage import checkpoints, history, metrics
+from autotelic.storage.columns import Column
+from autotelic.storage.commit import FORMAT, Commit, Status
+from autotelic.storage.folder import RunFolder
+
+
+class RunWriter:
+    """Opens a run at its last commit, making the history if there is none. Hold its lock."""
+
+    def __init__(
+        self, folder: RunFolder, columns: Mapping[str, Column], attributes: Mapping[str, Any]
+    ) -> None:
+        self.folder = folder
+        if not folder.history.exists():
+            origin = {"id": uuid.uuid4().hex, "created": time.time(), "home": str(Path.cwd())}
+            history.create(folder.history, columns, {"format": FORMAT, **origin, **attributes})
+        self._history = history.HistoryWriter(folder.history)
+        checkpoints.prune(folder.checkpoints, self.last.checkpoint)
+
+    @property
+    def last(self) -> Commit:
+        """The last commit."""
+        return self._history.last
+
+    def begin(self, changes: Mapping[str, Any]) -> None:
+        """Record that the run is going again, with these settings changed."""
+        new = [{"row": self.last.count, "key": key, "value": changes[key]} for key in changes]
+        commit = replace(self.last, status="running", error=None, changes=self.last.changes + new)
+        self._history.commit(commit, {})
+
+    def commit(
+        self, count: int, rows: Mapping[str, NDArray[Any]], values: Mapping[str, float]
+    ) -> None:
+        """Commit up to row `count`, with the checkpoint that was written for it."""
+        finite = {name: float(value) for name, value in values.items() if math.isfinite(value)}
+        commit = replace(
+            self.last,
+            count=count,
+            checkpoint=checkpoints.name_for(count),
+            points=self.last.points + 1,
+            metrics=self.last.metrics | finite,
+        )
+        metrics.write_point(self.folder.metrics, commit, finite)
+        self._history.commit(commit, rows)
+        checkpoints.prune(self.folder.checkpoints, commit.checkpoint)
+
+    def end(self, status: Status, error: str | None = None) -> None:
+        """Record how the run ended. A commit that failed half way is undone first."""
+        self._history = history.HistoryWriter(self.folder.history)
+        self._history.commit(replace(self.last, status=status, error=error), {})

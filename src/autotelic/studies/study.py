@@ -1,0 +1,60 @@
+"""What the coordinator needs of a study, and what it offers one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from autotelic.storage.columns import Column
+from autotelic.storage.reader import StoredRun
+
+
+class Hosted(Protocol):
+    """Copies of a plain object that live in actors."""
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        """Call a method on one of them, and wait for the result."""
+
+    def map(self, method: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """Spread calls over them, and return the results in the order of `calls`."""
+
+
+class Crew(Protocol):
+    """Starts actors. Each builds its own object, by calling `build`."""
+
+    def learner(self, build: Callable[[], Any]) -> Hosted:
+        """Host one object that has state."""
+
+    def shards(self, build: Callable[[], Any]) -> Hosted:
+        """Host interchangeable objects, whose calls can safely be repeated."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """The new rows of each array that the shards did not write themselves, and the metrics."""
+
+    rows: Mapping[str, NDArray[Any]]
+    metrics: Mapping[str, float]
+
+
+class Study(Protocol):
+    """One kind of study."""
+
+    @property
+    def columns(self) -> Mapping[str, Column]:
+        """The arrays of its history."""
+
+    @property
+    def attributes(self) -> Mapping[str, Any]:
+        """What a reader of the history needs to know besides."""
+
+    def start(self, crew: Crew, run: StoredRun) -> None:
+        """Start the actors, and bring them to the run's last commit."""
+
+    def round(self, start: int, stop: int) -> Round:
+        """Make these rows."""
+
+    def save(self, checkpoint: Path) -> None:
+        """Write all that `start` would need, besides the history."""

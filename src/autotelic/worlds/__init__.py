@@ -1,0 +1,1 @@
+"""What is explored. Worlds are plain objects that know nothing of Ray or storage."""
