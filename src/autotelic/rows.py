@@ -24,7 +24,7 @@ class Rows:
     def extend(self, rows: NDArray[Any]) -> None:
         """Append a copy of `rows`."""
         stop = self._count + len(rows)
-        if stop > len(self._buffer):
+        if stop > len(self._buffer) or not self._count:
             grown = np.empty((stop + self._count // 2, *rows.shape[1:]), rows.dtype)
             if self._count:
                 grown[: self._count] = self.array

@@ -17,11 +17,13 @@ class VaeSettings(Settings):
     channels: int = setting(16, "Channels in each convolution.", 1, 256, fixed=True)
     hidden: int = setting(256, "Width of the dense layers.", 1, 2048, fixed=True)
     latent: int = setting(8, "Dimensions of the goal space.", 1, 128, fixed=True)
-    beta: float = setting(5.0, "Weight of the KL term.", 0, 1000)
+    beta: float = setting(
+        1.0, "Weight of the KL term; 5 leaves most axes idle at this size.", 0, 100
+    )
     rate: float = setting(1e-3, "Adam's learning rate.", 1e-8, 0.1)
     decay: float = setting(1e-5, "Adam's weight decay.", 0, 1)
     batch: int = setting(64, "Pictures in a batch.", 1, 4096)
-    steps: int = setting(50, "Batches in one retraining.", 1, 1_000_000)
+    steps: int = setting(40, "Batches in one retraining.", 1, 1_000_000)
     threads: int = setting(1, "CPU threads for training. The rounding depends on it.", 1, 256)
 
     def __post_init__(self) -> None:

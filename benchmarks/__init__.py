@@ -1,0 +1,1 @@
+"""Autotelic beside its peers, measured in one run. `scripts/bench` starts this."""

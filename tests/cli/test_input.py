@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import AUTOTELIC
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run lenia budgt=5 --out new", "Did you mean budget?"),
+        ("run lenia budget=-5 --out new", "budget must be between"),
+        ("run lena --out new", "unknown recipe lena"),
+        ("run broken.toml --out new", "broken.toml is not valid TOML"),
+        ("run missing.toml --out new", "missing.toml can't be read"),
+        ("run lenia --out broken.toml", "--out broken.toml can't be made"),
+        ("run lenia --out new --address 127.0.0.1", "HOST:PORT"),
+        ("show new", "new is not a run"),
+        ("resume .", ". is not a run"),
+        ("report broken.toml", "is not a run"),
+    ],
+)
+def test_bad_input_gets_one_message_and_changes_nothing(program, arguments, message):
+    (program.folder / "broken.toml").write_text('recipe = "lenia\n')
+    before = snapshot(program.folder)
+    out, err = program(*arguments.split(), expect=2)
+    assert message in err
+    assert (out, err.count("\n")) == ("", 1)
+    assert snapshot(program.folder) == before
+
+
+def test_a_run_is_never_overwritten(program, unbroken):
+    before = snapshot(unbroken)
+    assert "already holds" in program("run", "lenia", "--out", unbroken, expect=2)[1]
+    assert snapshot(unbroken) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "unwanted"),
+    [
+        ("--help", {"numpy", "pydantic", "zarr"}),
+        ("show", {"numba", "matplotlib"}),
+        ("report", set()),
+    ],
+)
+def test_light_commands_import_nothing_heavy(unbroken, command, unwanted):
+    command = [sys.executable, "-X", "importtime", AUTOTELIC, command, unbroken]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in imported
+    assert not imported & (unwanted | {"ray", "mlflow", "torch"})

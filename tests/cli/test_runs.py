@@ -1,0 +1,99 @@
+"""The real command line, on a real Ray, with a real MLflow database."""
+
+import json
+import os
+import shlex
+import signal
+import socket
+
+from safetensors.numpy import load_file
+
+from autotelic import open_run
+from tests.support import SMALL, assert_same_history, rows_in, tracked, wait_for
+
+
+def actor(process, name):
+    return next(child for child in process.children(recursive=True) if name in child.cmdline()[0])
+
+
+def test_two_runs_started_together_with_one_shard_and_two(program, unbroken):
+    started = [program.start("run", "lenia", *SMALL, f"shards={n}") for n in (1, 2)]
+    for process in started:
+        out, err = program.finish(process)
+        assert out.splitlines()[-1].endswith("report/index.html")
+        assert "a second" in err
+        assert "MLflow" not in err
+    paths = list((program.folder / "runs").iterdir())
+    _, runs = tracked(program.folder)
+    assert len(paths) == len(runs) == 2
+    for path in paths:
+        assert_same_history(path, unbroken)
+        assert (path / "report" / "index.html").exists()
+    for run in runs:
+        assert (run.info.status, run.data.params["lenia.size"]) == ("FINISHED", "64")
+        assert run.data.metrics["vae/retrainings"] == 5
+        artifacts = program.folder / "mlruns" / "lenia" / run.info.run_id / "artifacts"
+        assert len(list(artifacts.glob("images/gallery*.png"))) == 5
+        assert "encoder.0.weight" in load_file(artifacts / "weights.safetensors")
+
+
+def test_a_run_survives_every_kind_of_stop(program, unbroken):
+    path = program.folder / "my rün"
+
+    def after_more_rows(process):
+        before = rows_in(path)
+        wait_for(lambda: rows_in(path) > before)
+        return process
+
+    def check(status, mlflow_status):
+        shown = json.loads(program("show", path, "--json")[0])
+        assert (shown["status"], shown["writer"]) == (status, None)
+        assert_same_history(path, unbroken, shown["count"])
+        assert [run.info.status for run in tracked(program.folder)[1]] == [mlflow_status]
+
+    process = after_more_rows(program.start("run", "lenia", *SMALL, "shards=2", "--out", path))
+    process.suspend()
+    assert open_run(path).status == "running"
+    assert (
+        f"pid {process.pid} on host {socket.gethostname()}" in program("resume", path, expect=2)[1]
+    )
+    process.kill()
+    program.finish(process, -signal.SIGKILL)
+    assert "no writer is alive" in program("show", path)[0]
+    check("stopped", "KILLED")
+
+    process = after_more_rows(program.start("resume", path))
+    os.killpg(process.pid, signal.SIGINT)
+    out, _ = program.finish(process, 130)
+    assert shlex.split(out.splitlines()[-1])[-2:] == ["resume", str(path)]
+    check("stopped", "KILLED")
+
+    process = after_more_rows(program.start("resume", path))
+    actor(process, "LearnerActor").kill()
+    assert "Ray lost the learner" in program.finish(process, 1)[1]
+    check("failed", "FAILED")
+
+    process = after_more_rows(program.start("resume", path, "shards=1"))
+    actor(process, "ShardActor").kill()
+    program.finish(process)
+    check("finished", "FINISHED")
+
+    client, (run,) = tracked(program.folder)
+    steps = sorted(point.step for point in client.get_metric_history(run.info.run_id, "found/dead"))
+    assert steps == list(range(20, 241, 20))
+    assert run.data.tags["changed.shards"].startswith("1 from row")
+    assert "below the run's 240 rows" in program("resume", path, "budget=5", expect=2)[1]
+
+
+def test_a_silent_tracking_server_costs_one_warning_and_leaks_no_password(program, unbroken):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        uri = f"http://user:hunter2@127.0.0.1:{silent.getsockname()[1]}"
+        out, err = program(
+            *("run", unbroken / "config.toml", "budget=1", "--out", "run"),
+            MLFLOW_TRACKING_URI=uri,
+            MLFLOW_HTTP_REQUEST_TIMEOUT="1",
+        )
+    assert err.count("MLflow is not up to date") == 1
+    assert_same_history(program.folder / "run", unbroken, 1)
+    files = [path.read_bytes() for path in program.folder.rglob("*") if path.is_file()]
+    assert not any(b"hunter2" in content for content in [*files, (out + err).encode()])

@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support import SMALL, Program, run_here
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that any test needs, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _no_tracking_server(monkeypatch):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+
+
+@pytest.fixture
+def program(tmp_path):
+    """The real command line, run from an empty folder."""
+    with Program(tmp_path) as program:
+        yield program
+
+
+@pytest.fixture(scope="session")
+def unbroken(tmp_path_factory):
+    """A small finished run, made with no Ray and no stop. Other runs are compared with it."""
+    return run_here(tmp_path_factory.mktemp("unbroken") / "run", *SMALL)

@@ -1,0 +1,66 @@
+import re
+
+import pytest
+
+from autotelic import config
+from autotelic.errors import InputError
+
+
+def test_the_default_is_the_papers_scale():
+    loaded = config.load("lenia")
+    assert (loaded.budget, loaded.lenia.size, loaded.lenia.frames) == (5000, 256, 200)
+    assert loaded.round <= 100
+
+
+def test_keys_win_over_the_preset_in_any_order():
+    loaded = config.load("lenia", ["budget=7", "preset=quick"])
+    assert (loaded.budget, loaded.explorer.random_start) == (7, 300)
+
+
+@pytest.mark.parametrize("recipe", config.RECIPES)
+def test_stored_settings_load_as_they_were(tmp_path, recipe):
+    loaded = config.load(recipe, ["seed=5", "shards=3", "budget=1e3"])
+    (tmp_path / "config.toml").write_bytes(config.dump(loaded))
+    assert config.load(str(tmp_path / "config.toml")) == loaded
+
+
+def test_a_file_as_notepad_saves_it(tmp_path):
+    text = '\ufeffrecipe = "lenia"\r\npreset = "quick"\r\n[lenia]\r\nR = [3, 9] # é\r\n'
+    (tmp_path / "my run.toml").write_bytes(text.encode())
+    expected = config.load("lenia", ["preset=quick", "lenia.R=3,9"])
+    assert config.load(str(tmp_path / "my run.toml")) == expected
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("budgt=5", "unknown setting budgt. Did you mean budget?"),
+        ("beta=5", "Did you mean explorer.vae.beta?"),
+        ("budget", "'budget' is not a setting"),
+        ("budget=0", "budget must be between 1 and"),
+        ("budget=1.5", "budget can't be 1.5"),
+        ("budget=true", "budget can't be true"),
+        ("budget=", "budget can't be ''"),
+        ("seed=-1", "seed must be between 0 and"),
+        ("shards=0", "shards must be between 1 and"),
+        ("shards=many", "shards can't be 'many'"),
+        ("device=tpu", "'auto', 'cpu' or 'cuda'"),
+        ("lenia.R=13", "lenia.R can't be 13: it should be a range"),
+        ("lenia.R=9,3", "lenia.R must give the lower end first"),
+        ("lenia.size=100000", "lenia.size must be between 8 and 2,048, not 100000"),
+        ("explorer.vae.beta=nan", "explorer.vae.beta must be between"),
+        ("explorer.vae.size=40", "explorer.vae.size must be a multiple of 16"),
+        ("block=100000", "block must be at most"),
+        ("preset=quik", "unknown preset quik. Choose from: quick"),
+    ],
+)
+def test_bad_settings_are_named(assignment, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        config.load("lenia", [assignment])
+
+
+def test_resuming_reports_changes_and_guards_what_is_stored():
+    before = config.load("lenia")
+    assert config.amend(before, ["budget=6000", "seed=0"])[1] == {"budget": 6000}
+    with pytest.raises(InputError, match=r"lenia\.size is 256 in this run"):
+        config.amend(before, ["lenia.size=128"])
