@@ -9,6 +9,9 @@ BENCHMARKS = {
     "step": "lenia",
     "draws": "lenia",
     "discovery": "lenia",
+    "baselines": "arm",
+    "errors": "arm",
+    "steps": "arm",
     "commands": "commands",
 }
 

@@ -1,11 +1,11 @@
 """Print docs/settings.md from the code: `.venv/bin/python scripts/settings_page.py`."""
 
 import json
-from dataclasses import asdict
+from collections import defaultdict
 from typing import Literal, get_args, get_origin
 
 from autotelic import config
-from autotelic.setting import flatten
+from autotelic.recipes import RECIPES
 
 INTRODUCTION = """\
 # Settings
@@ -24,31 +24,44 @@ budget = 2000
 R = [10, 15]
 ```
 
-`resume` can change any key that is not marked *fixed*.
+`resume` can change any key that is not marked *fixed*, on the command line or by an edit to the
+run's `config.toml`. A run that starts with `world=` has the recipe `custom`.
 """
 
 
-def table(recipe: str, keys: list[str]) -> str:
-    loaded = config.load(recipe)
-    defaults, known = flatten(asdict(loaded)), dict(config.leaves(type(loaded)))
+DEFAULTS = {
+    recipe: config.flat(config.load("world=MODULE:NAME" if recipe == "custom" else recipe))
+    for recipe in RECIPES
+}
+
+
+def table(keys: dict) -> str:
     lines = ["| key | default | allowed | meaning |", "|---|---|---|---|"]
-    for key in keys:
-        item, allowed = known[key], ""
+    for key, (item, defaults) in keys.items():
+        shown = {recipe: f"`{json.dumps(value)}`" for recipe, value in defaults.items()}
+        default, allowed = ", ".join(f"{recipe} {shown[recipe]}" for recipe in shown), ""
+        if len(set(shown.values())) == 1:
+            default = (
+                f"`{json.dumps(item.default)}`" if item.metadata["path"] else shown.popitem()[1]
+            )
         if get_origin(item.type) is Literal:
             allowed = ", ".join(f"`{choice}`" for choice in get_args(item.type))
         elif item.metadata["low"] is not None:
             allowed = f"{item.metadata['low']:,g} to {item.metadata['high']:,g}"
         meaning = item.metadata["help"] + (" *Fixed.*" if item.metadata["fixed"] else "")
-        lines.append(f"| `{key}` | `{json.dumps(defaults[key])}` | {allowed} | {meaning} |")
+        lines.append(f"| `{key}` | {default} | {allowed} | {meaning} |")
     return "\n".join(lines)
 
 
 def page() -> str:
-    parts = [INTRODUCTION]
-    for recipe, kind in config.RECIPES.items():
-        keys = [key for key, _ in config.leaves(kind) if key != "recipe"]
-        parts.append(f"## `{recipe}`\n\n{table(recipe, keys)}\n")
-    return "\n".join(parts)
+    sections = defaultdict(dict)
+    for recipe, kind in RECIPES.items():
+        for key, item in config.leaves(kind):
+            section = key.partition(".")[0] if "." in key else "General"
+            sections[section].setdefault(key, (item, {}))[1][recipe] = DEFAULTS[recipe][key]
+    del sections["General"]["recipe"]
+    parts = [f"## {name}\n\n{table(keys)}\n" for name, keys in sections.items()]
+    return "\n".join([INTRODUCTION, *parts])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +13,17 @@ import psutil
 import pytest
 import zarr
 
-from autotelic import config, open_run
-from autotelic.actors.coordinator import coordinate
-from autotelic.actors.stopping import Stop
+from autotelic import Explorer, config, open_run
+from autotelic.actors.alone import run_alone
 from autotelic.storage.folder import RunFolder
-from autotelic.storage.writer import RunWriter
+from autotelic.storage.reader import StoredRun
 from autotelic.studies.catalogue import study_for
 
 ROOT = Path(__file__).parents[1]
 AUTOTELIC = str(Path(sys.executable).with_name("autotelic"))
+SAMPLES = ROOT / "tests" / "worlds" / "custom" / "samples.py"
 SMALL = (
-    *("budget=240", "seed=3", "round=20", "block=6", "device=cpu"),
+    *("budget=240", "seed=3", "round=20", "commit_every=20", "block=6", "device=cpu"),
     *("lenia.size=64", "lenia.frames=40", "lenia.R=[2,8]"),
     *("explorer.random_start=50", "explorer.retrain_every=40"),
     *("explorer.vae.size=16", "explorer.vae.layers=2", "explorer.vae.hidden=32"),
@@ -47,34 +47,19 @@ def loopback_only(*command):
     return [*prefix, *map(str, command)]
 
 
-class Here:
-    """Stands in for actors: one object in this process."""
-
-    def __init__(self, build):
-        self.hosted = build()
-
-    def call(self, method, *arguments):
-        return getattr(self.hosted, method)(*arguments)
-
-    def map(self, method, calls):
-        # Backwards, since real shards finish in any order.
-        return [self.call(method, *arguments) for arguments in reversed(calls)][::-1]
-
-
-class CrewHere:
-    learner = shards = Here
-
-
 def run_here(path, *assignments, recipe="lenia", progress=lambda commit: None):
     """Start or carry on a run with the real coordinator and storage, but no Ray or MLflow."""
-    settings, folder = config.load(recipe, assignments), RunFolder(path)
-    path.mkdir(exist_ok=True)
-    folder.config.write_bytes(config.dump(settings))
-    study = study_for(settings)
-    writer = RunWriter(folder, study.columns, study.attributes)
-    writer.begin({})
-    coordinate(study, settings, writer, lambda: nullcontext(CrewHere), Stop(), progress)
+    folder = RunFolder(path)
+    run_alone(study_for(config.load(recipe, assignments), StoredRun(folder)), folder, progress)
     return path
+
+
+def babble(world, steps, batch=1, **settings):
+    explorer = Explorer(world, **settings)
+    for _ in range(steps // batch):
+        params = explorer.ask(batch)
+        explorer.tell(params, world.run(params))
+    return explorer
 
 
 def arrays(path):

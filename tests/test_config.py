@@ -14,10 +14,10 @@ def test_the_default_is_the_papers_scale():
 
 def test_keys_win_over_the_preset_in_any_order():
     loaded = config.load("lenia", ["budget=7", "preset=quick"])
-    assert (loaded.budget, loaded.explorer.random_start) == (7, 300)
+    assert (loaded.budget, loaded.explorer.random_start) == (7, 400)
 
 
-@pytest.mark.parametrize("recipe", config.RECIPES)
+@pytest.mark.parametrize("recipe", ["lenia", "arm", "world=module:name"])
 def test_stored_settings_load_as_they_were(tmp_path, recipe):
     loaded = config.load(recipe, ["seed=5", "shards=3", "budget=1e3"])
     (tmp_path / "config.toml").write_bytes(config.dump(loaded))
@@ -46,11 +46,11 @@ def test_a_file_as_notepad_saves_it(tmp_path):
         ("shards=many", "shards can't be 'many'"),
         ("device=tpu", "'auto', 'cpu' or 'cuda'"),
         ("lenia.R=13", "lenia.R can't be 13: it should be a range"),
-        ("lenia.R=9,3", "lenia.R must give the lower end first"),
+        ("lenia.R=9,3", "lenia.R must go from low to high"),
         ("lenia.size=100000", "lenia.size must be between 8 and 2,048, not 100000"),
         ("explorer.vae.beta=nan", "explorer.vae.beta must be between"),
         ("explorer.vae.size=40", "explorer.vae.size must be a multiple of 16"),
-        ("block=100000", "block must be at most"),
+        ("lenia.R=2.5,4", "should be a valid integer"),
         ("preset=quik", "unknown preset quik. Choose from: quick"),
     ],
 )
@@ -60,7 +60,9 @@ def test_bad_settings_are_named(assignment, message):
 
 
 def test_resuming_reports_changes_and_guards_what_is_stored():
-    before = config.load("lenia")
-    assert config.amend(before, ["budget=6000", "seed=0"])[1] == {"budget": 6000}
+    before = config.flat(config.load("lenia"))
+    assert config.changes(before, config.restore(before, ["budget=6000", "seed=0"])) == {
+        "budget": 6000
+    }
     with pytest.raises(InputError, match=r"lenia\.size is 256 in this run"):
-        config.amend(before, ["lenia.size=128"])
+        config.changes(before, config.restore(before, ["lenia.size=128"]))

@@ -7,6 +7,13 @@ from autotelic.lazy import exports
 if TYPE_CHECKING:
     from autotelic.learners.goals.explorer import Explorer
     from autotelic.storage.reader import open_run
+    from autotelic.worlds.custom.system import System, world
 
-__all__ = ["Explorer", "open_run"]
-__getattr__ = exports(__name__, Explorer="learners.goals.explorer", open_run="storage.reader")
+__all__ = ["Explorer", "System", "open_run", "world"]
+__getattr__ = exports(
+    __name__,
+    Explorer="learners.goals.explorer",
+    open_run="storage.reader",
+    System="worlds.custom.system",
+    world="worlds.custom.system",
+)

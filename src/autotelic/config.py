@@ -1,67 +1,39 @@
 """Composing and validating a run's settings: the recipe, then a preset, then the other keys."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import Field, asdict, dataclass, fields, is_dataclass, replace
+from dataclasses import Field, asdict, fields, is_dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, cast
 
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
-from autotelic.devices import Device
 from autotelic.errors import InputError
-from autotelic.learners.goals.settings import ExplorerSettings
-from autotelic.setting import Settings, flatten, setting
-from autotelic.worlds.lenia.settings import LeniaSettings
+from autotelic.recipes import RECIPES, Config
+from autotelic.setting import flatten
 
-Section = TypeVar("Section", bound=Settings)
 _LARGEST_FILE = 2**20
-_LARGEST_BLOCK = 2**28
-
-
-@dataclass(frozen=True)
-class Config(Settings):
-    """What every recipe takes."""
-
-    recipe: str = setting("", "The kind of study.", fixed=True)
-    budget: int = setting(5000, "Experiments in all.", 1, 10**12)
-    seed: int = setting(0, "Seeds everything that is random.", 0, 2**63 - 1, fixed=True)
-    shards: int | Literal["auto"] = setting(
-        "auto", "Actors that simulate: one for each CPU, up to the blocks in a round.", 1, 1024
-    )
-    device: Device = setting("auto", "Where to simulate and train; auto takes a GPU if it can.")
-    round: int = setting(50, "Experiments proposed together, and committed together.", 1, 10**6)
-    block: int = setting(10, "Experiments in one task and one file.", 1, 10**5, fixed=True)
-
-
-@dataclass(frozen=True)
-class LeniaConfig(Config):
-    """The `lenia` recipe."""
-
-    lenia: LeniaSettings = LeniaSettings()
-    explorer: ExplorerSettings = ExplorerSettings()
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        most = _LARGEST_BLOCK // self.lenia.size**2
-        if self.block > most:
-            raise InputError(f"block must be at most {most} at this lenia.size, not {self.block}")
-
-
-RECIPES: dict[str, type[Config]] = {"lenia": LeniaConfig}
 
 
 def load(source: str, assignments: Sequence[str] = ()) -> Config:
     """Return the settings of a recipe or a TOML file, with `key=value` texts laid over them."""
     if source in RECIPES:
         table: dict[str, Any] = {"recipe": source}
-    elif source.endswith(".toml") or Path(source).is_file():
-        table = _read(Path(source).expanduser())
+    elif source.startswith("world="):
+        table = _parse([source])
+    elif source.endswith(".toml") or os.path.isfile(source):
+        table = _read(Path(source))
+    elif os.path.isfile(Path(source, "config.toml")):
+        raise InputError(f"{source} is a run: resume it, or repeat it from its config.toml")
     else:
-        raise _unknown("recipe", source, RECIPES, "or a .toml file")
+        raise _unknown("recipe", source, RECIPES, "or a .toml file, or world=MODULE:NAME")
+    if "world" in table:
+        table.setdefault("recipe", "custom")
     if "recipe" not in table:
         raise InputError(f'{source} names no recipe: add a line such as recipe = "lenia"')
     name, given = str(table["recipe"]), _parse(assignments)
@@ -69,7 +41,7 @@ def load(source: str, assignments: Sequence[str] = ()) -> Config:
         raise _unknown("recipe", name, RECIPES)
     if given.get("recipe", name) != name:
         raise InputError(f"recipe is {name} in {source}, and can't be {given['recipe']} too")
-    recipe = tomllib.loads((files("autotelic") / "recipes" / f"{name}.toml").read_text())
+    recipe = tomllib.loads((files("autotelic.recipes") / f"{name}.toml").read_text())
     presets = recipe.pop("presets", {})
     layers = flatten(recipe)
     for layer in (table, given):
@@ -82,15 +54,29 @@ def load(source: str, assignments: Sequence[str] = ()) -> Config:
     return _build(RECIPES[name], layers)
 
 
-def amend(config: Config, assignments: Sequence[str]) -> tuple[Config, dict[str, Any]]:
-    """Return the settings for resuming a run, and those among them that changed."""
-    before = flatten(asdict(config))
-    amended = _build(type(config), before | _parse(assignments))
-    changes = {key: new for key, new in flatten(asdict(amended)).items() if new != before[key]}
+def restore(stored: Mapping[str, Any], assignments: Sequence[str] = ()) -> Config:
+    """Return the settings that `flat` gave, with `key=value` texts laid over them."""
+    if stored.get("recipe") not in RECIPES:
+        raise _unknown("recipe", str(stored.get("recipe")), RECIPES)
+    given = _parse(assignments)
+    if "preset" in given:
+        raise InputError("a preset can't be applied on resume: give its keys one by one")
+    return _build(RECIPES[stored["recipe"]], {**stored, **given})
+
+
+def changes(stored: Mapping[str, Any], config: Config) -> dict[str, Any]:
+    """Return the settings that differ from those that a run was last going with."""
+    before = flat(restore(stored))
+    changed = {key: new for key, new in flat(config).items() if new != before.get(key)}
     for key, item in leaves(type(config)):
-        if key in changes and item.metadata["fixed"]:
-            raise InputError(f"{key} is {before[key]} in this run, and can't change on resume")
-    return amended, changes
+        if key in changed and item.metadata["fixed"]:
+            raise InputError(f"{key} is {before[key]!r} in this run, and can't change on resume")
+    return changed
+
+
+def flat(config: Config) -> dict[str, Any]:
+    """Return every setting by its dotted key."""
+    return flatten(asdict(config))
 
 
 def dump(config: Config) -> bytes:
@@ -145,32 +131,43 @@ def _build(kind: type[Config], values: Mapping[str, Any]) -> Config:
             near = homes or difflib.get_close_matches(key, [*known, "preset"], 1)
             hint = f"Did you mean {near[0]}?" if near else "docs/settings.md lists them all."
             raise InputError(f"unknown setting {key}. {hint}")
-    return _fill(kind(), {key: _convert(key, known[key], values[key]) for key in values}, "")
+    converted = {key: _convert(key, known[key], values[key]) for key in values}
+    for key, item in known.items():
+        if item.metadata["path"] and (path := converted.get(key, item.default)):
+            converted[key] = os.path.abspath(os.path.expanduser(path))
+    return cast(Config, _fill(kind, converted, ""))
 
 
 def _convert(key: str, item: Field[Any], value: Any) -> Any:
     try:
         if isinstance(value, bool) and item.type is not bool:
             raise InputError(f"{key} can't be {str(value).lower()}")
-        return TypeAdapter(cast(Any, item.type)).validate_python(value)
+        listed = [value] if item.default == () and isinstance(value, int) else value
+        return _adapter(cast(Any, item.type)).validate_python(listed)
     except ValidationError as error:
-        pair = isinstance(item.default, tuple)
-        reasons = [problem["msg"].split(",")[0] for problem in error.errors()]
-        reason = "it should be a range, [low, high]" if pair else error.errors()[0]["msg"]
-        reason = ", or ".join(reasons) if len(reasons) > 1 and not pair else reason
-        raise InputError(f"{key} can't be {value!r}: {reason.replace('Input', 'it')}") from None
+        problems = error.errors()
+        reasons = dict.fromkeys(problem["msg"].split(", unable")[0] for problem in problems)
+        reason = ", or ".join(reasons).replace("Input", "it")
+        if item.default and problems[0]["type"] in ("tuple_type", "missing", "too_long"):
+            reason = "it should be a range, [low, high]"
+        raise InputError(f"{key} can't be {value!r}: {reason}") from None
 
 
-def _fill(section: Section, values: Mapping[str, Any], prefix: str) -> Section:
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _fill(section: Any, values: Mapping[str, Any], prefix: str) -> Any:
     given = {}
     for item in fields(section):
         key = prefix + item.name
         if is_dataclass(item.type):
-            given[item.name] = _fill(getattr(section, item.name), values, f"{key}.")
+            given[item.name] = _fill(item.type, values, f"{key}.")
         elif key in values:
             given[item.name] = values[key]
     try:
-        return replace(section, **given)
+        return section(**given)
     except InputError as error:
         raise InputError(f"{prefix}{error}") from None
 

@@ -6,6 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 
+def grown(array: NDArray[Any], more: int) -> NDArray[Any]:
+    """Return a copy with zeros after it: twice as many rows, and `more`."""
+    larger = np.zeros((2 * len(array) + more, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
 class Rows:
     """Appends in amortised constant time. Takes its type and row shape from the first rows."""
 
@@ -25,9 +32,6 @@ class Rows:
         """Append a copy of `rows`."""
         stop = self._count + len(rows)
         if stop > len(self._buffer) or not self._count:
-            grown = np.empty((stop + self._count // 2, *rows.shape[1:]), rows.dtype)
-            if self._count:
-                grown[: self._count] = self.array
-            self._buffer = grown
+            self._buffer = grown(self.array if self._count else rows[:0], len(rows))
         self._buffer[self._count : stop] = rows
         self._count = stop

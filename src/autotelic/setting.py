@@ -1,7 +1,8 @@
 """Settings are frozen dataclasses whose fields carry their own help text and limits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, is_dataclass
+from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from autotelic.errors import InputError
@@ -16,15 +17,19 @@ def setting(
     high: float | None = None,
     *,
     fixed: bool = False,
+    path: bool = False,
 ) -> Value:
-    """Declare a setting. The limits are inclusive; a `fixed` one can't change on resume."""
-    metadata = {"help": help, "low": low, "high": high, "fixed": fixed}
+    """Declare a setting. The limits are inclusive.
+
+    A `fixed` one can't change on resume. A `path` is made absolute as a run's settings are read.
+    """
+    metadata = {"help": help, "low": low, "high": high, "fixed": fixed, "path": path}
     return field(default=default, metadata=metadata)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Checks the limits and choices of its fields. A pair of numbers is a range.
+    """Checks the limits and choices of its fields. A tuple of numbers must ascend.
 
     Every message starts with the field's name, so that a caller can put a section before it.
     """
@@ -35,17 +40,28 @@ class Settings:
             if get_origin(item.type) is Literal and value not in get_args(item.type):
                 choices = ", ".join(map(str, get_args(item.type)))
                 raise InputError(f"{item.name} must be one of {choices}, not {value!r}")
-            if item.metadata.get("low") is not None and not isinstance(value, str):
-                _check_limits(item.name, value, item.metadata["low"], item.metadata["high"])
+            if is_dataclass(item.type) and not isinstance(value, type(item.default)):
+                raise InputError(
+                    f"{item.name} must be {type(item.default).__name__}, not {value!r}"
+                )
+            if item.metadata.get("low") is not None and not value == item.default == "auto":
+                _check_limits(item, value)
 
 
-def _check_limits(name: str, value: Any, low: float, high: float) -> None:
-    numbers = list(value) if isinstance(value, tuple | list) else [value]
-    shown = numbers if len(numbers) > 1 else value
+def _check_limits(item: Field[Any], value: Any) -> None:
+    name, low, high = item.name, item.metadata["low"], item.metadata["high"]
+    several = isinstance(item.default, tuple)
+    if several != isinstance(value, tuple | list) or (several and item.default and len(value) != 2):
+        raise InputError(f"{name} must be {'a range' if several else 'one number'}, not {value!r}")
+    numbers = list(value) if several else [value]
+    shown = numbers if several else value
+    whole = int in (item.type, *get_args(item.type))
+    if not all(isinstance(number, Integral if whole else Real) for number in numbers):
+        raise InputError(f"{name} takes only {'whole ' * whole}numbers, not {shown!r}")
     if not all(low <= number <= high for number in numbers):
         raise InputError(f"{name} must be between {low:,} and {high:,}, not {shown}")
     if numbers != sorted(numbers):
-        raise InputError(f"{name} must give the lower end first, not {shown}")
+        raise InputError(f"{name} must go from low to high, not {shown}")
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

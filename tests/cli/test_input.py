@@ -20,6 +20,16 @@ def snapshot(folder):
         ("run missing.toml --out new", "missing.toml can't be read"),
         ("run lenia --out broken.toml", "--out broken.toml can't be made"),
         ("run lenia --out new --address 127.0.0.1", "HOST:PORT"),
+        ("run lenia block=100000 --out new", "block must be at most"),
+        ("run lenia explorer.inverse=linear --out new", "explorer.inverse=linear needs"),
+        ("run arm explorer.space=online --out new", "explorer.space=online needs pictures"),
+        ("run arm arm.preset=long --out new", "arm.preset can't be 'long'"),
+        ("run arm test.goals=broken.toml --out new", "has no line of 2 numbers"),
+        ("run world=nowhere:thing --out new", "No module named 'nowhere'"),
+        ("run world=nowhere --out new", "MODULE:NAME"),
+        ("compare arm explorer.interest=tree,bush --out new", "can't be 'bush'"),
+        ("compare arm explorer.space=outcome,hand --out new", "needs pictures"),
+        ("show ~nobody-at-all", "is not a run"),
         ("show new", "new is not a run"),
         ("resume .", ". is not a run"),
         ("report broken.toml", "is not a run"),
@@ -27,6 +37,7 @@ def snapshot(folder):
 )
 def test_bad_input_gets_one_message_and_changes_nothing(program, arguments, message):
     (program.folder / "broken.toml").write_text('recipe = "lenia\n')
+    (program.folder / "config.toml").write_text("of_another_program = true")
     before = snapshot(program.folder)
     out, err = program(*arguments.split(), expect=2)
     assert message in err

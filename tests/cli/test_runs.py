@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import socket
 
@@ -83,6 +84,24 @@ def test_a_run_survives_every_kind_of_stop(program, unbroken):
     assert steps == list(range(20, 241, 20))
     assert run.data.tags["changed.shards"].startswith("1 from row")
     assert "below the run's 240 rows" in program("resume", path, "budget=5", expect=2)[1]
+
+
+def test_a_signal_while_ray_starts_is_a_stop(program):
+    process = program.start("run", "arm", "--out", "run")
+    wait_for(lambda: any("gcs_server" in child.name() for child in process.children()))
+    process.terminate()
+    assert "To carry on" in program.finish(process, 143)[0]
+    assert open_run(program.folder / "run").commit.status == "stopped"
+
+
+def test_resume_refuses_an_edited_config_and_a_missing_chunk(program, unbroken):
+    path = shutil.copytree(unbroken, program.folder / "run")
+    text = (path / "config.toml").read_text()
+    (path / "config.toml").write_text(text.replace("size = 64", "size = 128"))
+    assert "lenia.size is 64 in this run" in program("resume", path, "budget=300", expect=2)[1]
+    (path / "config.toml").write_text(text)
+    (path / "history.zarr/params/R/c/0").unlink()
+    assert "params/R/c/0 is missing" in program("resume", path, "budget=300", expect=2)[1]
 
 
 def test_a_silent_tracking_server_costs_one_warning_and_leaks_no_password(program, unbroken):

@@ -102,8 +102,11 @@ autotelic "$@" --address 127.0.0.1:6390
     assert_same_history(tmp_path / "run", unbroken)
 
 
-def test_an_address_with_nothing_behind_it_is_refused():
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_address_with_no_ray_behind_it_is_refused(listening):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
+        if listening:
+            unused.listen()
         with pytest.raises(InputError, match="no Ray answers"):
             check_address(f"127.0.0.1:{unused.getsockname()[1]}")

@@ -4,41 +4,61 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
+from autotelic import config as configuration
 from autotelic.actors.stopping import Abandoned, Stop
-from autotelic.config import Config
+from autotelic.errors import InputError
 from autotelic.storage import checkpoints
 from autotelic.storage.commit import Commit
+from autotelic.storage.folder import RunFolder, replace_file
 from autotelic.storage.reader import StoredRun
 from autotelic.storage.writer import RunWriter
 from autotelic.studies.study import Crew, Study
 
 
+def check_fit(study: Study, run: StoredRun) -> dict[str, object]:
+    """Refuse a study that can't carry this run on. Returns the settings that it changes."""
+    if study.config.budget < run.count:
+        raise InputError(f"budget={study.config.budget} is below the run's {run.count} rows")
+    run.verify()
+    return configuration.changes(run.commit.settings, study.config) if run.commit.settings else {}
+
+
+def open_for(study: Study, folder: RunFolder) -> RunWriter:
+    """Start a run in a folder, or take up the one that is there. Hold its lock."""
+    changes = check_fit(study, StoredRun(folder))
+    replace_file(folder.config, configuration.dump(study.config))
+    writer = RunWriter(folder, study.columns, study.attributes)
+    writer.begin(configuration.flat(study.config), changes)
+    return writer
+
+
 def coordinate(
     study: Study,
-    config: Config,
     writer: RunWriter,
     hire: Callable[[], AbstractContextManager[Crew]],
     stop: Stop,
     progress: Callable[[Commit], None],
 ) -> None:
     """Run from the last commit until the budget, a signal or an error, and record which it was."""
+    budget = study.config.budget
     try:
-        if writer.last.count < config.budget:
+        if writer.last.count < budget:
             with hire() as crew, suppress(Abandoned):
                 study.start(crew, StoredRun(writer.folder))
-                while writer.last.count < config.budget and not stop.signal:
-                    _round(study, config, writer)
-                    progress(writer.last)
+                while writer.last.count < budget and not stop.signal:
+                    _round(study, writer)
+                    if not stop.signal:  # The terminal may be gone.
+                        progress(writer.last)
     except BaseException as error:
         with suppress(OSError):  # On a full disk, the first error is the one to report.
             writer.end("failed", f"{type(error).__name__}: {error}")
         raise
-    writer.end("finished" if writer.last.count >= config.budget else "stopped")
+    writer.end("finished" if writer.last.count >= budget else "stopped")
 
 
-def _round(study: Study, config: Config, writer: RunWriter) -> None:
+def _round(study: Study, writer: RunWriter) -> None:
     began, start = time.perf_counter(), writer.last.count
-    stop = min(config.budget, start - start % config.round + config.round)
+    stop = min(study.config.budget, study.next_commit(start))
     result = study.round(start, stop)
     study.save(writer.folder.checkpoints / checkpoints.name_for(stop))
     speed = (stop - start) / (time.perf_counter() - began)

@@ -11,8 +11,8 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from autotelic.actors.stopping import Stop
-from autotelic.config import Config
 from autotelic.errors import InputError, RunError
+from autotelic.recipes import Config
 
 _RETRIES = 3
 
@@ -92,11 +92,9 @@ class RayCrew:
         cpus, gpus = resources.get("CPU", 0), resources.get("GPU", 0)
         if config.device == "cuda" and not gpus:
             raise RunError("device=cuda, but no node of this Ray has a GPU")
-        # A shard without a block would only take memory.
-        blocks = math.ceil(min(config.round, config.budget) / config.block)
-        self._shards = max(1, min(int(cpus) if config.shards == "auto" else config.shards, blocks))
-        self._cpus = _share(cpus, self._shards)
-        self._gpus = _share(gpus, self._shards + 1) if config.device != "cpu" else 0
+        self._shards = max(1, int(cpus)) if config.shards == "auto" else config.shards
+        self._cpus = cpus
+        self._gpus = share(gpus, self._shards + 1) if config.device != "cpu" else 0
         self._stop = stop
 
     def learner(self, build: Callable[[], Any]) -> Actors:
@@ -104,16 +102,17 @@ class RayCrew:
         actor = ray.remote(num_cpus=0, num_gpus=self._gpus)(LearnerActor)
         return Actors("the learner", [actor.remote(build)], self._stop)
 
-    def shards(self, build: Callable[[], Any]) -> Actors:
+    def shards(self, build: Callable[[], Any], most: int) -> Actors:
+        count = min(self._shards, most)
         actor = ray.remote(
-            num_cpus=self._cpus,
+            num_cpus=share(self._cpus, count),
             num_gpus=self._gpus,
             max_restarts=_RETRIES,
             max_task_retries=_RETRIES,
         )(ShardActor)
-        return Actors("a shard", [actor.remote(build) for _ in range(self._shards)], self._stop)
+        return Actors("a shard", [actor.remote(build) for _ in range(count)], self._stop)
 
 
-def _share(available: float, actors: int) -> float:
+def share(available: float, actors: int) -> float:
     """Return the most of one CPU or GPU that each actor can reserve, so that all of them fit."""
     return math.floor(1000 / math.ceil(actors / available)) / 1000 if available else 0

@@ -1,5 +1,6 @@
-"""Turning Ctrl-C and SIGTERM into a stop at a commit."""
+"""Turning Ctrl-C, SIGTERM and a closed terminal into a stop at a commit."""
 
+import os
 import signal
 import time
 from typing import Any
@@ -23,9 +24,10 @@ class Stop:
         self._deadline = float("inf")
 
     def listen(self) -> None:
-        """Take over the signals. `ray.init` takes SIGTERM back, so call this after it too."""
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._note)
+        """Take over the signals. Under `nohup`, a closed terminal stays ignored."""
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._note)
 
     def check(self) -> None:
         """Raise `Abandoned` once the round under way has had its time."""
@@ -35,3 +37,5 @@ class Stop:
     def _note(self, number: int, _: Any) -> None:
         if not self.signal:
             self.signal, self._deadline = number, time.monotonic() + _GRACE
+        elif time.monotonic() > self._deadline:
+            os._exit(128 + number)  # Asked again, and still stuck. This is as safe as any kill.

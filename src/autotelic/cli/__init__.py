@@ -27,57 +27,95 @@ Address = Annotated[
 ]
 
 
+Source = Annotated[
+    str,
+    typer.Argument(metavar="SOURCE", help="lenia, arm, FILE.toml, or world=MODULE:NAME."),
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="The folder to make [default: under runs/].")
+]
+
+
 @app.command()
 def run(
-    source: Annotated[
-        str, typer.Argument(metavar="RECIPE|FILE.toml", help="lenia, or a file of settings.")
-    ],
-    assignments: Assignments = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="RUN", help="The folder to make [default: under runs/].")
-    ] = None,
-    address: Address = None,
+    source: Source, assignments: Assignments = None, out: Out = None, address: Address = None
 ) -> None:
     """Start a run."""
     from autotelic.config import load
 
     config = load(source, assignments or [])
-    from autotelic.cli.running import launching
+    from autotelic.cli.running import launcher
 
-    with launching(address) as launcher:
-        launcher.run(config, out)
+    launcher(address).run(config, out)
 
 
 @app.command()
 def resume(path: Run, assignments: Assignments = None, address: Address = None) -> None:
-    """Carry on after any stop, or extend a finished run with budget=N."""
-    from autotelic.cli.running import launching
+    """Carry on after a stop, or go further with budget=N."""
+    from autotelic.cli.running import launcher
+    from autotelic.cluster import comparing
+    from autotelic.storage.comparison import Comparison
     from autotelic.storage.folder import RunFolder
 
-    with launching(address) as launcher:
-        launcher.resume(RunFolder.existing(path), assignments or [])
+    if comparison := Comparison.at(path):
+        comparing.resume(launcher(address), comparison, assignments or [])
+    else:
+        launcher(address).resume(RunFolder.existing(path), assignments or [])
+
+
+@app.command()
+def compare(
+    source: Source,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY=A,B,C]...", help="Settings; commas make variants."),
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="Runs of each variant.")] = 5,
+    metric: Annotated[str | None, typer.Option(help="What to compare, such as test/error.")] = None,
+    out: Out = None,
+    address: Address = None,
+) -> None:
+    """Run several settings by several seeds, and test the differences."""
+    from autotelic.sweep import variants
+
+    configs = variants(source, assignments or [], seeds)
+    from autotelic.cli.running import launcher
+    from autotelic.cluster import comparing
+
+    comparing.compare(launcher(address), configs, seeds, metric, out)
+
+
+@app.command()
+def reach(
+    path: Run,
+    goals: Annotated[Path, typer.Argument(metavar="GOALS.csv", help="A goal on each line.")],
+) -> None:
+    """Print, as CSV, the parameters that should reach each goal."""
+    import csv
+
+    from autotelic.storage.reader import open_run
+    from autotelic.studies.exploration import reaching
+
+    names, params = reaching.reach(open_run(path), goals)
+    csv.writer(sys.stdout, lineterminator="\n").writerows([names, *params.tolist()])
 
 
 @app.command()
 def show(
     path: Run, json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
 ) -> None:
-    """Print a run's status and latest metrics."""
-    from autotelic.cli.summary import as_json, as_text
-    from autotelic.storage.reader import open_run
+    """Print the status and the latest metrics."""
+    from autotelic.cli.summary import describe
 
-    print((as_json if json else as_text)(open_run(path)))
+    print(describe(path, as_json=json))
 
 
 @app.command()
 def report(path: Run) -> None:
-    """Write RUN/report/index.html: patterns by class, and learning curves."""
-    from autotelic.storage.reader import open_run
+    """Write RUN/report/index.html."""
+    from autotelic.cli.summary import write_any_report
 
-    stored = open_run(path)
-    from autotelic.report.page import write_report
-
-    print(write_report(stored))
+    print(write_any_report(path))
 
 
 @app.command()

@@ -24,7 +24,6 @@ _WORKER_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**27),
 }
-_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 # A socket's path has at most 103 bytes on macOS and 107 on Linux, and Ray adds about 70.
 _LONGEST_TEMP = 16
 
@@ -37,14 +36,19 @@ def usable_cpus() -> int:
 
 
 def check_address(address: str) -> None:
-    """Refuse at once an address at which nothing listens; Ray would retry for minutes."""
+    """Refuse at once an address that is not a Ray head; Ray would retry for minutes."""
     if address == "auto":
         return
     try:
         parts = urlsplit(f"//{address}")
         if not parts.port or parts.path or parts.username:
             raise ValueError
-        socket.create_connection((parts.hostname, parts.port), timeout=1).close()
+        with socket.create_connection((parts.hostname, parts.port), timeout=1) as connection:
+            # A head speaks gRPC, so it answers HTTP/2's greeting with a frame of settings.
+            if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):
+                connection.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+                if connection.recv(4, socket.MSG_WAITALL)[3:] != b"\x04":
+                    raise ConnectionError("something else does (a head's usual port is 6379)")
     except ValueError:
         raise InputError("--address must be HOST:PORT of a Ray head, or auto") from None
     except OSError as error:
@@ -59,13 +63,20 @@ def connected(address: str | None) -> Iterator[None]:
         yield
 
 
+def _init(address: str, **options: Any) -> None:
+    import ray
+
+    with patch("ray._private.utils.set_sigterm_handler"):  # Ours stops at a commit.
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+
+
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
     import ray
     from ray.exceptions import RayError
 
     try:
-        ray.init(address, runtime_env={"env_vars": _WORKER_ENVIRONMENT}, **_QUIET)
+        _init(address, runtime_env={"env_vars": _WORKER_ENVIRONMENT})
     except (ConnectionError, RuntimeError, RayError) as error:
         raise RunError(f"could not join the Ray at {address}: {error}") from None
     try:
@@ -91,14 +102,13 @@ def _local() -> Iterator[None]:
             # The API server asks cloud metadata addresses who it is, and no option stops that.
             # If Ray renames the method this raises, so an unguarded Ray is never started.
             with patch.object(Node, "start_api_server"):
-                ray.init(
+                _init(
                     "local",
                     num_cpus=usable_cpus(),
                     include_dashboard=False,
                     object_store_memory=2**28,
                     _node_ip_address="127.0.0.1",
                     _temp_dir=temp,
-                    **_QUIET,
                 )
             yield
         finally:

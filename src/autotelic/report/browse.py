@@ -8,14 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from autotelic.errors import InputError, RunError
-from autotelic.storage.reader import StoredRun, open_run
+from autotelic.storage import lock
+from autotelic.storage.comparison import Comparison
+from autotelic.storage.folder import RunFolder
+from autotelic.storage.reader import open_run
 
 _HOST = "127.0.0.1"
 
 
 def browse(paths: Sequence[Path], port: int) -> None:
     """Bring MLflow level with these runs and with any that were killed; then become its server."""
-    runs = [open_run(path) for path in paths]
+    folders = [(Comparison.at(path) or open_run(path)).folder.path for path in paths]
     remote = os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http")
     if not remote:
         try:
@@ -24,7 +27,7 @@ def browse(paths: Sequence[Path], port: int) -> None:
             raise InputError(
                 f"--port {port} can't be used: {os.strerror(error.errno or 0)}"
             ) from None
-    uri = _catch_up(runs)
+    uri = _catch_up(folders)
     if remote:
         print("MLflow is up to date. Browse it at the server that MLFLOW_TRACKING_URI names.")
         return
@@ -38,19 +41,19 @@ def browse(paths: Sequence[Path], port: int) -> None:
     os.execve(sys.executable, [sys.executable, "-P", *server], environment)
 
 
-def _catch_up(runs: list[StoredRun]) -> str:
+def _catch_up(folders: list[Path]) -> str:
     from autotelic.report.mirror import Mirror
     from autotelic.storage.tracking import Tracking
 
     try:
         tracking = Tracking(Path.cwd())
-        for path in tracking.running():
+        mirror = Mirror(tracking)
+        for path in list(tracking.running()):
             with suppress(InputError):  # It was moved, or is on another machine.
-                if (run := open_run(path)).writer is None:
-                    runs.append(run)
-        for run in runs:
-            if run.folder.history.exists():
-                Mirror(tracking, run).update(run)
+                if lock.holder(RunFolder(path).lock) is None:
+                    mirror.update(path)
+        for path in folders:
+            mirror.update(path)
     except RunError:
         raise
     except Exception as error:  # Its text can hold a password from the URI.

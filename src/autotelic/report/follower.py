@@ -47,10 +47,12 @@ def _follow(folder: RunFolder) -> None:
     from filelock import FileLock
 
     from autotelic.report.mirror import Mirror
+    from autotelic.storage.comparison import Comparison
     from autotelic.storage.reader import StoredRun
     from autotelic.storage.tracking import DATABASE, Tracking
 
-    home = Path(StoredRun(folder).attributes["home"])
+    comparison = Comparison.at(folder.path)
+    home = Path((comparison.plan.origin if comparison else StoredRun(folder).attributes)["home"])
     home = home if (home / DATABASE).exists() else Path.cwd()
     mirror, warned, wait = None, False, 0
     with FileLock(
@@ -59,9 +61,8 @@ def _follow(folder: RunFolder) -> None:
         while True:
             last = bool(select.select([sys.stdin], [], [], wait)[0])
             try:
-                run = StoredRun(folder)
-                mirror = mirror or Mirror(Tracking(home), run)
-                mirror.update(run, ended=last)
+                mirror = mirror or Mirror(Tracking(home))
+                mirror.update(folder.path, ended=last)
             except Exception as error:
                 if not warned:
                     _warn(type(error).__name__)  # Its text can hold a password from the URI.

@@ -1,34 +1,69 @@
-"""Copying what a run has committed into MLflow. Repeating it adds nothing."""
+"""Copying what a run or a comparison has committed into MLflow. Repeating it adds nothing."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from PIL.Image import Image
 
 from autotelic.report.gallery import contact_sheet
+from autotelic.storage.commit import Status
+from autotelic.storage.comparison import Comparison
 from autotelic.storage.metrics import Curves
-from autotelic.storage.reader import StoredRun
-from autotelic.storage.tracking import Tracking
+from autotelic.storage.reader import StoredRun, open_run
+from autotelic.storage.tracking import TrackedRun, Tracking
 
 _NEWEST = 100
 
 
 class Mirror:
-    """The MLflow run of one stored run."""
+    """Keeps MLflow level with stored runs."""
 
-    def __init__(self, tracking: Tracking, run: StoredRun) -> None:
-        self._tracked = tracking.view_of(run)
-        self._tracked.log_settings(run)
+    def __init__(self, tracking: Tracking) -> None:
+        self._tracking = tracking
+        self._views: dict[Path, TrackedRun] = {}
+        self._mirrored: dict[Path, tuple[int, Status]] = {}
 
-    def update(self, run: StoredRun, *, ended: bool = False) -> None:
-        """Log what is new. `ended` says that the writer is gone, whatever it recorded."""
-        status = "stopped" if ended and run.status == "running" else run.status
-        if run.commit.points > self._tracked.points:
-            curves = run.curves(self._tracked.points)
-            self._tracked.log_points(curves, _galleries(run, curves))
+    def update(self, path: Path, *, ended: bool = False) -> None:
+        """Log what is new in a folder. `ended` says its writer is gone, whatever it recorded."""
+        if comparison := Comparison.at(path):
+            self._compare(comparison, ended)
+        elif (run := open_run(path)).folder.history.exists():
+            self._run(run, run.folder.path.name, None, ended)
+
+    def _compare(self, comparison: Comparison, ended: bool) -> None:
+        path, plan, runs = comparison.folder.path, comparison.plan, comparison.runs()
+        if path not in self._views:
+            recipe = next(iter(plan.variants.values()))["recipe"]
+            self._views[path] = self._tracking.view_of(path, recipe, plan.origin, path.name)
+        parent, status = self._views[path], _status(comparison.status(runs), ended)
+        for label in runs:
+            for run in runs[label]:
+                self._run(run, f"{label} seed={run.settings['seed']}", parent.id, ended)
+        for file in [*path.glob("*.csv"), *path.glob("*.png")] if status != "running" else ():
+            parent.log_file(file)
+        parent.set_status(status)
+
+    def _run(self, run: StoredRun, name: str, parent: str | None, ended: bool) -> None:
+        path, status = run.folder.path, _status(run.status, ended)
+        if self._mirrored.get(path) == (run.commit.points, status):
+            return
+        if path not in self._views:
+            recipe = run.settings["recipe"]
+            self._views[path] = self._tracking.view_of(path, recipe, run.attributes, name, parent)
+            self._views[path].log_settings(run.settings, run.commit.changes)
+        view = self._views[path]
+        if run.commit.points > view.points:
+            curves = run.curves(view.points)
+            view.log_points(curves, _galleries(run, curves))
         if status != "running" and run.commit.checkpoint:
-            self._tracked.log_weights(run.folder.checkpoints / run.commit.checkpoint)
-        self._tracked.set_status(status)
+            view.log_weights(run.folder.checkpoints / run.commit.checkpoint)
+        view.set_status(status)
+        self._mirrored[path] = run.commit.points, status
+
+
+def _status(status: Status, ended: bool) -> Status:
+    return "stopped" if ended and status == "running" else status
 
 
 def _galleries(run: StoredRun, curves: Curves) -> Iterator[tuple[int, Image]]:

@@ -16,6 +16,7 @@ class Commit:
         checkpoint: The file in `checkpoints/` that goes with those rows.
         points: Rows committed in `metrics.zarr`.
         metrics: The latest value of each metric, in the order of that table's columns.
+        settings: Every setting in force, by its dotted key.
         changes: The `row`, `key` and `value` of each setting that was changed on resuming.
         error: Why the run failed.
     """
@@ -25,5 +26,6 @@ class Commit:
     checkpoint: str | None = None
     points: int = 0
     metrics: dict[str, float] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     changes: list[dict[str, Any]] = field(default_factory=list)
     error: str | None = None

@@ -37,15 +37,25 @@ class RunFolder:
         return self.path / "report" / "index.html"
 
     @property
+    def last_failure(self) -> Path:
+        return self.path / "last-failure.txt"
+
+    @property
+    def comparison(self) -> Path:
+        return self.path / "comparison.json"
+
+    @property
     def lock(self) -> Path:
         return self.path / "writer.lock"
 
     @classmethod
     def existing(cls, path: str | Path) -> "RunFolder":
         """Return the run at `path`."""
-        folder = cls(Path(path).expanduser().absolute())
+        folder = cls(Path(os.path.expanduser(path)).absolute())
         if not folder.config.is_file():
             raise InputError(f"{path} is not a run: it has no config.toml")
+        if not folder.history.exists() and not folder.lock.exists():
+            raise InputError(f"{path} is not a run: it has no history.zarr")
         return folder
 
     @classmethod
@@ -69,7 +79,14 @@ class RunFolder:
                 f"--out {self.path} already holds a run. Choose another folder, or carry on "
                 f"with: autotelic resume {quote(str(self.path))}"
             )
-        for part in (self.config, self.history, self.metrics, self.checkpoints, self.report):
+        for part in (
+            self.config,
+            self.history,
+            self.metrics,
+            self.checkpoints,
+            self.report,
+            self.comparison,
+        ):
             if part.exists():
                 raise InputError(f"--out {self.path} already holds {part.name}; choose another")
 

@@ -94,4 +94,6 @@ class BlockWriter:
 
     def write(self, first: int, rows: NDArray[Any]) -> None:
         """Write `rows` from row `first` on."""
+        if rows.shape[1:] != self._array.shape[1:]:  # Zarr would crop them without a word.
+            raise RunError(f"rows of shape {rows.shape[1:]} don't fit {self._array.shape[1:]}")
         self._array[first : first + len(rows)] = rows

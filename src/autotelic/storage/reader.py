@@ -9,6 +9,7 @@ import zarr
 from numpy.typing import NDArray
 
 from autotelic.errors import InputError
+from autotelic.setting import flatten
 from autotelic.storage import lock
 from autotelic.storage.columns import split
 from autotelic.storage.commit import FORMAT, Commit, Status
@@ -69,9 +70,9 @@ class StoredRun:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The contents of `config.toml`."""
+        """Every setting in force, by its dotted key."""
         try:
-            return tomllib.loads(self.folder.config.read_text(encoding="utf-8-sig"))
+            return self.commit.settings or flatten(tomllib.loads(self.folder.config.read_text()))
         except ValueError as error:
             raise InputError(f"{self.folder.config} is not valid TOML: {error}") from None
 
@@ -81,11 +82,21 @@ class StoredRun:
     def __getitem__(self, name: str) -> Any:
         return self._root[name]
 
-    def records(self, name: str, dtype: np.dtype[Any]) -> NDArray[Any]:
-        """Read the arrays under `name` as rows of a structured type."""
-        rows = np.empty(self.count, dtype)
+    def verify(self) -> None:
+        """Refuse a history that lacks a chunk, which Zarr would read as zeros."""
+        for name, node in self._root.members(max_depth=None) if self.count else ():
+            for chunk in np.ndindex(node.cdata_shape) if isinstance(node, zarr.Array) else ():
+                path = self.folder.history / name / node.metadata.encode_chunk_key(chunk)
+                if not path.exists():
+                    raise InputError(f"the history is damaged: {path} is missing")
+
+    def records(
+        self, name: str, dtype: np.dtype[Any], start: int = 0, stop: int | None = None
+    ) -> NDArray[Any]:
+        """Read the arrays under `name` as rows of one type, from `start` and up to `stop`."""
+        rows = np.empty(len(range(self.count)[start:stop]), dtype)
         for path, view in split(rows, name):
-            view[...] = self[path][:]
+            view[...] = self[path][start:stop]
         return rows
 
     def curves(self, first: int = 0) -> Curves:

@@ -3,7 +3,7 @@
 import logging
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,11 +21,9 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, RunTag
 from PIL.Image import Image
 
-from autotelic.setting import flatten
 from autotelic.storage import checkpoints
 from autotelic.storage.commit import Status
 from autotelic.storage.metrics import Curves
-from autotelic.storage.reader import StoredRun
 
 # Its log lines can hold the tracking URI, and with it a password.
 logging.getLogger("mlflow").setLevel(logging.CRITICAL + 1)
@@ -52,29 +50,43 @@ class Tracking:
         """Processes that meet a new SQLite file together collide in its migrations."""
         return FileLock(f"{self._file}.lock") if self._file else nullcontext()
 
-    def view_of(self, run: StoredRun) -> "TrackedRun":
-        """Find the MLflow run of a stored run, or make it."""
-        recipe, path = run.settings["recipe"], str(run.folder.path.resolve())
+    def view_of(
+        self,
+        path: Path,
+        recipe: str,
+        origin: Mapping[str, Any],
+        name: str,
+        parent: str | None = None,
+    ) -> "TrackedRun":
+        """Find the MLflow run of a folder, by the `id` in its `origin`, or make it."""
+        identity, place = uuid.UUID(origin["id"]).hex, str(path.resolve())
         with self._alone():
-            if found := self.client.get_experiment_by_name(recipe):
-                experiment = found.experiment_id
-            else:
-                artifacts = (self._file.parent / "mlruns" / recipe).as_uri() if self._file else None
-                experiment = self.client.create_experiment(recipe, artifacts)
-            identity = uuid.UUID(run.attributes["id"]).hex
+            experiment = self._experiment(recipe)
             for tracked in self.client.search_runs([experiment], f"tags.`{_ID}` = '{identity}'"):
-                if tracked.data.tags[_PATH] == path:  # A copy of a run goes its own way.
+                if tracked.data.tags[_PATH] == place:  # A copy of a run goes its own way.
                     return TrackedRun(self.client, tracked)
-            started = int(1000 * run.attributes["created"])
-            tags = {_ID: identity, _PATH: path}
-            tracked = self.client.create_run(experiment, started, tags, run.folder.path.name)
+            tags = {_ID: identity, _PATH: place} | (
+                {"mlflow.parentRunId": parent} if parent else {}
+            )
+            tracked = self.client.create_run(experiment, int(1000 * origin["created"]), tags, name)
         return TrackedRun(self.client, tracked)
+
+    def _experiment(self, recipe: str) -> str:
+        found = self.client.get_experiment_by_name(recipe)
+        if found is None:
+            artifacts = (
+                (self._file.parent / "mlruns" / quote(recipe, "")).as_uri() if self._file else None
+            )
+            return str(self.client.create_experiment(recipe, artifacts))
+        if found.lifecycle_stage == "deleted":  # Its name stays taken, and it accepts no runs.
+            self.client.restore_experiment(found.experiment_id)
+        return str(found.experiment_id)
 
     def running(self) -> Iterator[Path]:
         """Yield the folder of each run that MLflow shows as running."""
         experiments = [found.experiment_id for found in self.client.search_experiments()]
         for tracked in self.client.search_runs(experiments, "attributes.status = 'RUNNING'"):
-            if _PATH in tracked.data.tags:
+            if _PATH in tracked.data.tags and "mlflow.parentRunId" not in tracked.data.tags:
                 yield Path(tracked.data.tags[_PATH])
 
 
@@ -82,23 +94,23 @@ class TrackedRun:
     """One MLflow run.
 
     Attributes:
+        id: Its id in MLflow.
         points: How many of the stored run's points it has.
     """
 
     def __init__(self, client: MlflowClient, tracked: Run) -> None:
-        self._client, self._id = client, tracked.info.run_id
+        self._client, self.id = client, tracked.info.run_id
         self._params, self._status = tracked.data.params, tracked.info.status
         self.points = int(tracked.data.tags.get(_POINTS, 0))
 
-    def log_settings(self, run: StoredRun) -> None:
+    def log_settings(self, settings: Mapping[str, Any], changes: Iterable[Any] = ()) -> None:
         """MLflow's parameters can't change, so what was changed on resuming becomes tags."""
-        settings = flatten(run.settings)
         params = [Param(key, str(settings[key])) for key in settings if key not in self._params]
         tags = {
             f"changed.{change['key']}": f"{change['value']} from row {change['row']}"
-            for change in run.commit.changes
+            for change in changes
         }
-        self._client.log_batch(self._id, params=params, tags=[RunTag(*tag) for tag in tags.items()])
+        self._client.log_batch(self.id, params=params, tags=[RunTag(*tag) for tag in tags.items()])
 
     def log_points(self, curves: Curves, pictures: Iterable[tuple[int, Image]]) -> None:
         """Log the next points. They keep their stored times, so MLflow drops any repeat."""
@@ -108,10 +120,10 @@ class TrackedRun:
             for step, time, value in zip(curves.steps, curves.times, values, strict=True)
             if np.isfinite(value)
         ]
-        self._client.log_batch(self._id, metrics)
+        self._client.log_batch(self.id, metrics)
         for step, picture in pictures:
-            self._client.log_image(self._id, picture, key="gallery", step=step, synchronous=True)
-        self._client.set_tag(self._id, _POINTS, self.points + len(curves.steps))
+            self._client.log_image(self.id, picture, key="gallery", step=step, synchronous=True)
+        self._client.set_tag(self.id, _POINTS, self.points + len(curves.steps))
         self.points += len(curves.steps)
 
     def log_weights(self, checkpoint: Path) -> None:
@@ -120,12 +132,16 @@ class TrackedRun:
             with TemporaryDirectory() as folder:
                 file = Path(folder, "weights.safetensors")
                 file.write_bytes(weights)
-                self._client.log_artifact(self._id, str(file))
+                self.log_file(file)
+
+    def log_file(self, file: Path) -> None:
+        """Log a file as an artifact."""
+        self._client.log_artifact(self.id, str(file))
 
     def set_status(self, status: Status) -> None:
         """Set the status; MLflow never does by itself."""
         if status != "running":
-            self._client.set_terminated(self._id, _STATUS[status])
+            self._client.set_terminated(self.id, _STATUS[status])
         elif self._status != "RUNNING":
-            self._client.update_run(self._id, "RUNNING")
+            self._client.update_run(self.id, "RUNNING")
         self._status = _STATUS[status]

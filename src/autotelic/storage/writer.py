@@ -16,6 +16,11 @@ from autotelic.storage.commit import FORMAT, Commit, Status
 from autotelic.storage.folder import RunFolder
 
 
+def new_origin() -> dict[str, Any]:
+    """Return a new `id`, the time it was `created`, and the folder that is its `home`."""
+    return {"id": uuid.uuid4().hex, "created": time.time(), "home": str(Path.cwd())}
+
+
 class RunWriter:
     """Opens a run at its last commit, making the history if there is none. Hold its lock."""
 
@@ -24,8 +29,9 @@ class RunWriter:
     ) -> None:
         self.folder = folder
         if not folder.history.exists():
-            origin = {"id": uuid.uuid4().hex, "created": time.time(), "home": str(Path.cwd())}
-            history.create(folder.history, columns, {"format": FORMAT, **origin, **attributes})
+            history.create(
+                folder.history, columns, {"format": FORMAT, **new_origin(), **attributes}
+            )
         self._history = history.HistoryWriter(folder.history)
         checkpoints.prune(folder.checkpoints, self.last.checkpoint)
 
@@ -34,11 +40,11 @@ class RunWriter:
         """The last commit."""
         return self._history.last
 
-    def begin(self, changes: Mapping[str, Any]) -> None:
-        """Record that the run is going again, with these settings changed."""
+    def begin(self, settings: dict[str, Any], changes: Mapping[str, Any]) -> None:
+        """Record that the run is going with these settings, of which these have changed."""
         new = [{"row": self.last.count, "key": key, "value": changes[key]} for key in changes]
         commit = replace(self.last, status="running", error=None, changes=self.last.changes + new)
-        self._history.commit(commit, {})
+        self._history.commit(replace(commit, settings=settings), {})
 
     def commit(
         self, count: int, rows: Mapping[str, NDArray[Any]], values: Mapping[str, float]

@@ -1,14 +1,74 @@
 """Which study each recipe runs."""
 
-from functools import partial
+from dataclasses import asdict, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
 
-from autotelic.config import Config, LeniaConfig
-from autotelic.studies.exploration import Exploration
+from autotelic.errors import InputError
+from autotelic.goals_file import read_goals
+from autotelic.recipes import ArmConfig, Config, CustomConfig, LeniaConfig, TestSettings
+from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.study import Exploration
 from autotelic.studies.study import Study
+from autotelic.worlds.arm import Arm
+from autotelic.worlds.arm.settings import Preset
+from autotelic.worlds.custom.description import Description
+from autotelic.worlds.custom.guarded import FAILURES, GuardedWorld, describe
 from autotelic.worlds.lenia import Lenia
+from autotelic.worlds.world import Schema
+
+_MOST_TEST_NUMBERS = 20_000
 
 
-def study_for(config: Config) -> Study:
-    """Return the study that these settings describe. It starts nothing."""
-    assert isinstance(config, LeniaConfig)
-    return Exploration(config, partial(Lenia, config.lenia, config.device))
+def study_for(config: Config, run: StoredRun | None = None) -> Study:
+    """Return the study that these settings describe, to start or to carry on `run`.
+
+    Raises:
+        InputError: The settings, or the files that they name, are wrong.
+    """
+    stored = run.attributes if run and "id" in run.attributes else None
+    if isinstance(config, LeniaConfig):
+        return Exploration(config, partial(Lenia, config.lenia, config.device))
+    if isinstance(config, ArmConfig):
+        make_arm = partial(Arm, config.arm.preset, config.arm.noise, config.seed)
+        schema = make_arm().schema
+        attributes = stored or {
+            "world": asdict(Description.from_schema(schema)),
+            "test_goals": _read_tests(config.test, schema) or _arm_tests(config.arm.preset),
+        }
+        return Exploration(config, make_arm, attributes, config.test.at, resident=True)
+    assert isinstance(config, CustomConfig)
+    return _custom(config, stored)
+
+
+def _custom(config: CustomConfig, stored: dict[str, Any] | None) -> Study:
+    described = describe(config.world, config.call, probe=stored is None)
+    if stored:
+        before = Description(**stored["world"])
+        if replace(described, shape=before.shape, dtype=before.dtype) != before:
+            raise InputError(f"the bounds of {config.world} have changed since this run began")
+        described = before
+    attributes = stored or {
+        "world": asdict(described),
+        "failures": list(FAILURES),
+        "test_goals": _read_tests(config.test, described.schema()),
+    }
+    make_world = partial(GuardedWorld, config.world, config.call, described, config.seed)
+    return Exploration(config, make_world, attributes, config.test.at)
+
+
+def _read_tests(settings: TestSettings, schema: Schema) -> Any:
+    if not settings.goals:
+        return []
+    if schema.pictures:
+        raise InputError("test.goals needs a world whose outcome is a vector")
+    goals = read_goals(Path(settings.goals), schema.names["observation"])
+    if goals.size > _MOST_TEST_NUMBERS:
+        raise InputError(f"test.goals may hold {_MOST_TEST_NUMBERS:,} numbers, not {goals.size:,}")
+    return goals.tolist()
+
+
+@cache
+def _arm_tests(preset: Preset) -> Any:
+    return Arm(preset).test_goals().tolist()

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
+from autotelic.recipes import Config
 from autotelic.storage.columns import Column
 from autotelic.storage.reader import StoredRun
 
@@ -27,8 +28,8 @@ class Crew(Protocol):
     def learner(self, build: Callable[[], Any]) -> Hosted:
         """Host one object that has state."""
 
-    def shards(self, build: Callable[[], Any]) -> Hosted:
-        """Host interchangeable objects, whose calls can safely be repeated."""
+    def shards(self, build: Callable[[], Any], most: int) -> Hosted:
+        """Host up to `most` interchangeable objects, whose calls can safely be repeated."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,11 @@ class Round:
 
 
 class Study(Protocol):
-    """One kind of study."""
+    """One kind of study. Until it is started it can be sent to another process."""
+
+    @property
+    def config(self) -> Config:
+        """Its settings, with every choice that depends on the world made."""
 
     @property
     def columns(self) -> Mapping[str, Column]:
@@ -52,6 +57,9 @@ class Study(Protocol):
 
     def start(self, crew: Crew, run: StoredRun) -> None:
         """Start the actors, and bring them to the run's last commit."""
+
+    def next_commit(self, start: int) -> int:
+        """Return the row at which the round that starts at `start` should end."""
 
     def round(self, start: int, stop: int) -> Round:
         """Make these rows."""

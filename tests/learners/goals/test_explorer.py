@@ -41,7 +41,7 @@ def test_after_the_random_start_it_mutates_the_row_nearest_to_a_goal():
     assert np.isnan(proposal.goal[:10]).all()
     goals, parents = proposal.goal[10:].astype(float), proposal.parent[10:]
     assert 0.9 < abs(goals).max() / CONFIG.explorer.box <= 1
-    distances = ((goals[:, None] - explorer.space.codes) ** 2).sum(axis=2)
+    distances = ((goals[:, None] - explorer.codes) ** 2).sum(axis=2)
     np.testing.assert_array_equal(parents, distances.argmin(axis=1))
     assert 0 < abs(proposal.params["m"][10:] - params["m"][parents]).max() < 0.25
 

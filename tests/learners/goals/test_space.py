@@ -4,11 +4,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autotelic.learners.goals.glimpse import Glimpse
-from autotelic.learners.goals.online import OnlineSpace, period
 from autotelic.learners.goals.settings import ExplorerSettings, VaeSettings
-from autotelic.learners.goals.training import draw_rows, retrain
-from autotelic.learners.goals.vae import Vae
+from autotelic.learners.goals.spaces.glimpse import Glimpse
+from autotelic.learners.goals.spaces.online import OnlineSpace, period
+from autotelic.learners.goals.spaces.training import draw_rows, retrain
+from autotelic.learners.goals.spaces.vae import Vae
 
 TINY = VaeSettings(size=16, layers=2, hidden=32, steps=3, batch=8)
 
@@ -61,21 +61,22 @@ def test_codes_do_not_depend_on_how_rows_are_batched():
 
 def test_the_callers_torch_state_is_left_alone():
     state, threads = torch.get_rng_state(), torch.get_num_threads()
-    OnlineSpace(ExplorerSettings(vae=TINY, retrain_every=5, lag=0), 0, "cpu", None).add(discs(9)[0])
+    OnlineSpace(ExplorerSettings("online", vae=TINY, retrain_every=5, lag=0), 0, "cpu", None).add(
+        discs(9)[0]
+    )
     assert torch.equal(state, torch.get_rng_state())
     assert torch.get_num_threads() == threads
 
 
 @pytest.mark.parametrize(("lag", "expected"), [(0, [20, 40, 60]), (0.5, [30, 50]), (1, [40, 60])])
 def test_a_new_model_comes_at_fixed_rows_and_moves_every_code(lag, expected):
-    space = OnlineSpace(ExplorerSettings(vae=TINY, retrain_every=20, lag=lag), 0, "cpu", None)
-    swaps, first = [], []
-    for batch in np.split(discs(60)[0], 12):
-        if space.add(batch):
-            swaps.append(len(space.codes))
-        first.append(tuple(space.codes[0]))
-    assert swaps == expected
-    assert len(set(first)) == len(expected) + 1
+    space = OnlineSpace(
+        ExplorerSettings("online", vae=TINY, retrain_every=20, lag=lag), 0, "cpu", None
+    )
+    answers = [space.add(batch) for batch in np.split(discs(60)[0], 12)]
+    swaps = [codes for codes in answers if len(codes) > 5]
+    assert [len(codes) for codes in swaps] == expected
+    assert len({tuple(codes[0]) for codes in [answers[0], *swaps]}) == len(expected) + 1
 
 
 def test_re_encoding_stays_linear_in_a_long_run():

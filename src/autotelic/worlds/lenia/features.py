@@ -9,6 +9,7 @@ from autotelic.compiled import compiled
 from autotelic.worlds.lenia.rollout import Rollout
 
 NAMES = ("mass", "volume", "density", "asymmetry", "centredness")
+BOUNDS = ((0, 1), (0, 1), (0, 1), (-1, 1), (0, 1))
 _TRACE = 1e-4  # A cell, or a whole frame, at or below this counts as empty.
 
 

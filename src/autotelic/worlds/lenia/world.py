@@ -36,6 +36,8 @@ class Lenia:
                     ("features", [(name, "f4") for name in features.NAMES]),
                 ]
             ),
+            feature_bounds=np.array(features.BOUNDS, float),
+            torus=True,
             classes=CLASSES,
             axes={"observation": ("y", "x"), "b": ("ring",), **cppn.AXES},
         )
@@ -75,7 +77,7 @@ class Lenia:
         """Return the initial state of one experiment."""
         return cppn.render(params["cppn"], self.settings.size)
 
-    def run(self, params: NDArray[Any]) -> NDArray[Any]:
+    def run(self, params: NDArray[Any], first: int | None = None) -> NDArray[Any]:
         """Run each row of `params`, shape (n,), and return the outcomes, shape (n,)."""
         params = np.asarray(params)
         if params.dtype != self.schema.params or params.ndim != 1:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.errors import RunError
-from autotelic.learners.goals.glimpse import Glimpse, Pictures
 from autotelic.learners.goals.settings import ExplorerSettings
-from autotelic.learners.goals.training import retrain
-from autotelic.learners.goals.vae import Vae
+from autotelic.learners.goals.spaces.glimpse import Pictures
+from autotelic.learners.goals.spaces.training import retrain
+from autotelic.learners.goals.spaces.vae import Vae
 from autotelic.rows import Rows
 from autotelic.seeds import Stream, generator
 
@@ -29,55 +29,52 @@ class OnlineSpace:
 
     A copy of the model trains on the rows so far while the search goes on, and replaces it a fixed
     number of rows later. So it makes no difference when, or in which thread, the training runs.
-
-    Attributes:
-        summarise: Turns observations into what `add` takes.
-        metrics: The losses of the model in use.
+    The space `random` is the same model, never trained.
     """
 
     def __init__(
         self, settings: ExplorerSettings, seed: int, device: str, executor: Executor | None
     ) -> None:
-        self.summarise = Glimpse(settings.vae.size, settings.vae.centre)
+        # An untrained encoder's codes have no set scale.
+        box = np.outer([-1, 1], np.full(settings.vae.latent, float(settings.box)))
+        self.box: NDArray[np.float64] | None = box if settings.space == "online" else None
         self.metrics: dict[str, float] = {}
         self._settings, self._seed, self._device, self._executor = settings, seed, device, executor
         self._vae = self._new_vae()
-        self._pictures, self._codes = Rows(), Rows()
+        self._pictures = Rows()
         self._retrainings = 0
         self._trained = 0  # The rows that the model in use was trained on.
         self._training = 0  # The same for the next model; equal if none is under way.
         self._finish: Callable[[], Retrained] | None = None
 
-    @property
-    def codes(self) -> NDArray[np.float32]:
-        """The position of each row so far, shape (n, latent)."""
-        return self._codes.array
-
-    def add(self, pictures: Pictures) -> bool:
-        """Take in the next rows. Returns whether a new model moved the earlier ones."""
-        self._pictures.extend(pictures)
-        before, count = self._retrainings, len(self._pictures)
-        self._swap_if_due()
-        if not self._finish and count >= self._trained + period(self._settings, self._trained):
+    def add(self, summaries: Pictures) -> NDArray[np.float64]:
+        self._pictures.extend(summaries)
+        count = len(self._pictures)
+        codes = self._swap_if_due()
+        due = self._trained + period(self._settings, self._trained)
+        if self._settings.space == "online" and not self._finish and count >= due:
             self._training = count
             self._start()
-            self._swap_if_due()
-        self._encode_rest()
-        return self._retrainings != before
+            codes = self._swap_if_due() or codes
+        done = len(codes[0]) if codes else count - len(summaries)
+        rest = self._vae.encode(self._pictures.array[done:], done)
+        return np.concatenate([*codes, rest], dtype=float)
 
     def save(self) -> dict[str, NDArray[Any]]:
         """Return the model in use and the schedule. Training that is under way is left out."""
         schedule = np.array([self._retrainings, self._trained, self._training])
         return {**self._vae.save(), "schedule": schedule}
 
-    def restore(self, state: Mapping[str, NDArray[Any]], pictures: Pictures) -> None:
-        """Take up `state` and the rows added before it was saved, and start its training again."""
+    def restore(
+        self, state: Mapping[str, NDArray[Any]], summaries: Pictures
+    ) -> NDArray[np.float64]:
+        """Training that was under way starts again."""
         self._vae.restore(state)
         self._retrainings, self._trained, self._training = state["schedule"].tolist()
-        self._pictures.extend(pictures)
-        self._encode_rest()
+        self._pictures.extend(summaries)
         if self._training > self._trained:
             self._start()
+        return self._vae.encode(summaries).astype(float)
 
     def _new_vae(self) -> Vae:
         return Vae(self._settings.vae, generator(self._seed, Stream.WEIGHTS, 0), self._device)
@@ -89,19 +86,16 @@ class OnlineSpace:
         job = partial(_train, vae, self._pictures.array[: self._training], self._trained, rng)
         self._finish = self._executor.submit(job).result if self._executor else job
 
-    def _swap_if_due(self) -> None:
+    def _swap_if_due(self) -> list[NDArray[np.float32]]:
+        """If the new model comes into use, return the codes of the rows it was trained on."""
         lag = int(self._settings.lag * period(self._settings, self._training))
         if self._finish and len(self._pictures) >= self._training + lag:
             self._vae, codes, losses = self._finish()
             self._finish, self._trained = None, self._training
             self._retrainings += 1
             self.metrics = {**losses, "vae/retrainings": self._retrainings}
-            self._codes = Rows()
-            self._codes.extend(codes)
-
-    def _encode_rest(self) -> None:
-        done = len(self._codes)
-        self._codes.extend(self._vae.encode(self._pictures.array[done:], done))
+            return [codes]
+        return []
 
 
 def _train(vae: Vae, pictures: Pictures, newest: int, rng: np.random.Generator) -> Retrained:

@@ -9,8 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from autotelic.learners.goals.glimpse import Pictures
 from autotelic.learners.goals.settings import VaeSettings
+from autotelic.learners.goals.spaces.glimpse import Pictures
 
 _SLOTS = 32
 

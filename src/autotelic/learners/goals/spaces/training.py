@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from autotelic.learners.goals.glimpse import Pictures
-from autotelic.learners.goals.vae import Vae
+from autotelic.learners.goals.spaces.glimpse import Pictures
+from autotelic.learners.goals.spaces.vae import Vae
 
 _HELD_OUT = 10  # Every tenth row is kept for validation.
+_VALIDATED = 64
 
 
 def draw_rows(
@@ -39,7 +40,7 @@ def retrain(
         "vae/kl": kl,
     }
     if held.any():
-        metrics["vae/validation"] = vae.evaluate(pictures[alive[held][-settings.batch :]])
+        metrics["vae/validation"] = vae.evaluate(pictures[alive[held][-_VALIDATED:]])
     return metrics
 
 

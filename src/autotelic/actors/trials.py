@@ -1,0 +1,40 @@
+"""Many runs at once, a Ray task for each."""
+
+import math
+from collections.abc import Callable, Mapping
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from autotelic.actors.alone import run_alone
+from autotelic.actors.crew import share
+from autotelic.actors.stopping import Stop
+from autotelic.storage.folder import RunFolder
+from autotelic.studies.study import Study
+
+
+def run_all(
+    studies: Mapping[RunFolder, Study], stop: Stop, progress: Callable[[int], None]
+) -> dict[RunFolder, str]:
+    """Run until all have ended or a stop is asked for. Returns why each one that failed did."""
+    resources = ray.cluster_resources()
+    at_once = min(len(studies), math.ceil(resources.get("CPU", 1)))
+    gpus = share(resources.get("GPU", 0), at_once)
+    # A task whose worker dies runs again, and so resumes.
+    task = ray.remote(max_retries=3, max_calls=0)(run_alone)
+    waiting = {
+        task.options(num_gpus=0 if study.config.device == "cpu" else gpus).remote(
+            study, folder
+        ): folder
+        for folder, study in studies.items()
+    }
+    failures = {}
+    while waiting and not stop.signal:
+        for done in ray.wait(list(waiting), timeout=0.1)[0]:
+            folder = waiting.pop(done)
+            try:
+                ray.get(done)
+            except RayError as error:
+                failures[folder] = str(error.cause if isinstance(error, RayTaskError) else error)
+            progress(len(studies) - len(waiting))
+    return failures

@@ -1,0 +1,111 @@
+"""Reading a table of goals, as people type it and as spreadsheets save it."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from charset_normalizer import from_bytes
+from numpy.typing import NDArray
+
+from autotelic.errors import InputError
+
+_LARGEST = 64 * 2**20
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+Line = tuple[int, list[str]]
+
+
+def read_goals(path: Path, names: Sequence[str]) -> NDArray[np.float64]:
+    """Return the goals in a file, shape (n, len(names)).
+
+    Columns are found by these names if a header has them all, and else taken in order.
+    """
+    lines = _lines(_text(path), len(names), path)
+    start = next((i for i, (_, cells) in enumerate(lines) if _is_data(cells, len(names))), None)
+    if start is None:
+        raise InputError(f"{path} has no line of {len(names)} numbers ({', '.join(names)})")
+    wanted = [name.casefold() for name in names]
+    for i, (_, cells) in enumerate(lines[:start]):
+        # A unit in brackets is not part of a name.
+        header = [re.sub(r"^#|\s*[(\[].*", "", cell).casefold() for cell in cells]
+        if all(header.count(name) == 1 for name in wanted):
+            rows = [line for line in lines[i + 1 :] if line[1] != cells]
+            columns, width = [header.index(name) for name in wanted], len(cells)
+            break
+    else:
+        while start and any(map(_NUMBER.fullmatch, lines[start - 1][1])):
+            start -= 1  # A faulty first goal must not pass for a title.
+        rows, width = lines[start:], max(len(cells) for _, cells in lines[start:])
+        columns = sorted({i for _, cells in rows for i, cell in enumerate(cells) if cell})
+        if len(columns) != len(names):
+            raise InputError(
+                f"{path} has {len(columns)} columns, and a goal has {len(names)}: "
+                f"name them {', '.join(names)} in a header"
+            )
+    rows = [line for line in rows if not line[1][0].startswith("#")]
+    _require_one_decimal_mark(path, rows, columns)
+    return np.array([_goal(path, line, columns, width) for line in rows])
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST + 1)
+    except OSError as error:
+        raise InputError(f"{path} can't be read: {error.strerror}") from None
+    if len(content) > _LARGEST:
+        raise InputError(f"{path} is past the limit of 64 MB for goals")
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if decoded is None or content.startswith(b"PK"):
+        raise InputError(f"{path} is not text: save it as CSV")
+    return re.sub(r"(?m)^# +", "#", str(decoded)).replace("\N{MINUS SIGN}", "-")
+
+
+def _lines(text: str, axes: int, path: Path) -> list[Line]:
+    """Split with the delimiter that gives the most numbers in the first lines that have enough."""
+
+    def split(part: str, delimiter: str) -> list[Line]:
+        reader = csv.reader(io.StringIO(part, None), delimiter=delimiter, skipinitialspace=True)
+        lines = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+        return [line for line in lines if any(line[1])]
+
+    def fit(delimiter: str) -> int:
+        return sum(_is_data(cells, axes) for _, cells in split(text[: 2**18], delimiter))
+
+    try:
+        return split(text, max("\t;,| ", key=fit))
+    except csv.Error as error:
+        raise InputError(f"{path} is not CSV: {error}") from None
+
+
+def _is_data(cells: list[str], axes: int) -> bool:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= axes
+
+
+def _require_one_decimal_mark(path: Path, rows: list[Line], columns: list[int]) -> None:
+    """Refuse commas that could be separating thousands."""
+    cells = [(n, row[i]) for n, row in rows for i in columns if i < len(row)]
+    commas = [(number, cell) for number, cell in cells if "," in cell]
+    grouped = all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell) for _, cell in commas)
+    if commas and (grouped or any("." in cell for _, cell in cells)):
+        raise InputError(
+            f"{path}, line {commas[0][0]}: the comma in {commas[0][1][:40]!r} is ambiguous. "
+            "Write decimal points, and no thousands separators"
+        )
+
+
+def _goal(path: Path, line: Line, columns: list[int], width: int) -> list[float]:
+    number, cells = line
+    if any(cells[width:]):
+        raise InputError(f"{path}, line {number}: there are more cells than the header has")
+    goal = []
+    for column in columns:
+        cell = cells[column] if column < len(cells) else ""
+        value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
+        if not math.isfinite(value):
+            raise InputError(f"{path}, line {number}: {cell[:40]!r} is not a finite number")
+        goal.append(value)
+    return goal

@@ -1,0 +1,15 @@
+"""Interest models: what to try next. Each works on goals and on parameters alike."""
+
+from autotelic.learners.goals.interest.base import Interest, Uniform
+from autotelic.learners.goals.interest.gmm import Gmm
+from autotelic.learners.goals.interest.grid import Grid
+from autotelic.learners.goals.interest.novelty import Novelty
+from autotelic.learners.goals.interest.tree import RegionTree
+
+INTERESTS: dict[str, type[Interest]] = {
+    "uniform": Uniform,
+    "novelty": Novelty,
+    "grid": Grid,
+    "tree": RegionTree,
+    "gmm": Gmm,
+}

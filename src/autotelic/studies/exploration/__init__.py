@@ -1,0 +1,1 @@
+"""Goal exploration: the learner proposes a round, the world runs it, the learner learns."""

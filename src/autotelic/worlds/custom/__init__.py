@@ -1,0 +1,1 @@
+"""The user's own system: a function from parameters to an outcome, with bounds."""

@@ -1,0 +1,81 @@
+"""A user's system in the caller's own process."""
+
+import inspect
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from autotelic.errors import InputError
+from autotelic.seeds import Stream, generator
+from autotelic.worlds.custom.description import Description, as_outcome, require_shape
+from autotelic.worlds.world import Schema
+
+
+class System:
+    """Describes something that the caller runs, such as real hardware, to an `Explorer`.
+
+    Args:
+        bounds: A (low, high) for each parameter, as a list, or as a dict by name.
+        outcome_bounds: The same for each number of the outcome, or one pair for all. Goals are
+            drawn within them. Without them, goals follow what has been reached.
+        outcome_shape: (d,), (H, W) or (H, W, 3). It can be left out if `outcome_bounds` has a pair
+            for each number.
+    """
+
+    def __init__(
+        self, bounds: Any, outcome_bounds: Any = None, outcome_shape: tuple[int, ...] | None = None
+    ) -> None:
+        described = Description.of(bounds, outcome_bounds)
+        if outcome_shape is None and described.outcome_bounds is None:
+            raise InputError("System needs outcome_bounds or outcome_shape")
+        example = np.empty(outcome_shape or len(described.outcome_bounds or ()))
+        self.schema = described.with_outcome(example).schema()
+        self.bounds = self.schema.bounds
+
+
+class FunctionWorld:
+    """What `world` makes of a function. Calling it still calls the function."""
+
+    def __init__(self, function: Callable[..., Any], bounds: Any, outcome_bounds: Any = None):
+        self.function, self.description = function, Description.of(bounds, outcome_bounds)
+        self.bounds = np.array(self.description.bounds)
+        self._takes_rng, self._row = "rng" in inspect.signature(function).parameters, 0
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.function(*arguments, **keywords)
+
+    @cached_property
+    def schema(self) -> Schema:
+        """The types of its rows. Finding them calls the function once, at the middle."""
+        return self.description.with_outcome(self.call(self.bounds.mean(axis=1), 0, 0)).schema()
+
+    def call(self, params: NDArray[np.float64], seed: int, row: int) -> NDArray[Any]:
+        """Run one experiment."""
+        extra = {"rng": generator(seed, Stream.WORLD, row)} if self._takes_rng else {}
+        return as_outcome(self.function(params.copy(), **extra))
+
+    def run(self, params: ArrayLike, first: int | None = None) -> NDArray[Any]:
+        """Return the outcome of each row of `params`. What the function raises is not caught."""
+        params, first = np.asarray(params, float), self._row if first is None else first
+        if params.shape[1:] != (len(self.bounds),):
+            raise InputError(f"params must have shape (n, {len(self.bounds)}), not {params.shape}")
+        self._row = first + len(params)
+        outcomes = np.empty(len(params), self.schema.outcome)
+        for i, row in enumerate(params):
+            require_shape(outcome := self.call(row, 0, first + i), outcomes.shape[1:])
+            outcomes[i] = outcome
+        return outcomes
+
+
+def world(bounds: Any, outcome_bounds: Any = None) -> Callable[[Callable[..., Any]], FunctionWorld]:
+    """Make a world of a function from a vector of parameters to a vector or a picture.
+
+    `System` explains the arguments. A function with a parameter `rng` gets a numpy generator that
+    is seeded for its row.
+    """
+    if callable(bounds):
+        raise InputError("@world needs bounds: write @world(bounds=[(low, high), ...])")
+    return lambda function: FunctionWorld(function, bounds, outcome_bounds)

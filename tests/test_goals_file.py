@@ -1,0 +1,48 @@
+import re
+
+import numpy as np
+import pytest
+
+from autotelic.errors import InputError
+from autotelic.goals_file import read_goals
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"x,y\n0.5,-0.25\n1,0\n",
+        b"0.5,-0.25\n1,0",
+        b"\xef\xbb\xbfx,y\r\n0.5,-0.25\r\n1,0\r\n,\r\n",
+        b"x,y\r0.5,-0.25\r1,0\r",
+        b"sep=;\nx;y\n0,5;-0,25\n1;0\n",
+        b'"x","y"\n"0,5","-0,25"\n"1","0"\n',
+        "X (m)\tY (m)\r\n0.5\t\N{MINUS SIGN}0.25\r\n1\t0\r\n".encode("utf-16"),
+        "Übung 1,,\n\nname,y,x\né,-2.5E-01, .5\nb,0,+1\n".encode("cp1252"),
+        b",x,y\n0,0.5,-0.25\n1,1,0\n",
+        b"# x y\n0.5   -0.25\n1 0\n",
+        b"across,up,\n0.5,-0.25,\n\n1,0,\n",
+    ],
+)
+def test_files_as_people_save_them(tmp_path, content):
+    (tmp_path / "goals.csv").write_bytes(content)
+    np.testing.assert_array_equal(read_goals(tmp_path / "goals.csv", "xy"), [[0.5, -0.25], [1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "no line of 2 numbers"),
+        (b"x,y\n", "no line of 2 numbers"),
+        (b"x,y\n1,2\n3,\n", "line 3: '' is not"),
+        (b"x,y\n1,oops\n1,2\n", "line 2: 'oops' is not"),
+        (b"1,nan\n1,2\n", "line 1: 'nan' is not"),
+        (b"x,y\n1,2\n0,5,0,25\n", "line 3: there are more cells"),
+        (b"1,2,3\n4,5,6\n", "has 3 columns, and a goal has 2"),
+        (b"x;y\n1,250;0.5\n", "the comma in '1,250' is ambiguous"),
+        (b"PK\x03\x04rest", "save it as CSV"),
+    ],
+)
+def test_faulty_files_are_explained(tmp_path, content, message):
+    (tmp_path / "goals.csv").write_bytes(content)
+    with pytest.raises(InputError, match=re.escape(message)):
+        read_goals(tmp_path / "goals.csv", "xy")
