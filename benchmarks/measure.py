@@ -50,7 +50,7 @@ def say(
     """Print a figure, and whether it meets its target."""
     target = ""
     if least is not None:
-        target = f"target at least {least:,.4g}: {'met' if value >= least else 'MISSED'}"
+        target = f"target at least {least:,.5g}: {'met' if value >= least else 'MISSED'}"
     if most is not None:
         target = f"target at most {most:,.4g}: {'met' if value <= most else 'MISSED'}"
     shown = f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"

@@ -1,6 +1,8 @@
 import re
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from scripts.settings_page import page
 from tests.support import ROOT
@@ -22,3 +24,10 @@ def test_links_lead_somewhere_and_python_examples_run(path, unbroken, tmp_path, 
     names = {}
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
+
+
+def test_the_notebook_runs_and_its_claims_hold():
+    notebook = nbformat.read(ROOT / "examples" / "babbling.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=300).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum(output.output_type == "display_data" for output in outputs) == 11

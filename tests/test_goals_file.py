@@ -20,6 +20,7 @@ from autotelic.goals_file import read_goals
         "Übung 1,,\n\nname,y,x\né,-2.5E-01, .5\nb,0,+1\n".encode("cp1252"),
         b",x,y\n0,0.5,-0.25\n1,1,0\n",
         b"# x y\n0.5   -0.25\n1 0\n",
+        b"x,y\nm,m\n0.5,-0.25\n1,0\n",
         b"across,up,\n0.5,-0.25,\n\n1,0,\n",
     ],
 )
@@ -35,6 +36,7 @@ def test_files_as_people_save_them(tmp_path, content):
         (b"x,y\n", "no line of 2 numbers"),
         (b"x,y\n1,2\n3,\n", "line 3: '' is not"),
         (b"x,y\n1,oops\n1,2\n", "line 2: 'oops' is not"),
+        (b"x,y\n#DIV/0!,#N/A\n1,2\n", "line 2: '#DIV/0!' is not"),
         (b"1,nan\n1,2\n", "line 1: 'nan' is not"),
         (b"x,y\n1,2\n0,5,0,25\n", "line 3: there are more cells"),
         (b"1,2,3\n4,5,6\n", "has 3 columns, and a goal has 2"),

@@ -4,6 +4,7 @@ This is SplitMix64 (Steele, Lea and Flood 2014). Its state is an array of one wo
 """
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from autotelic.compiled import inner
 
 Dice = NDArray[np.uint64]
 _STEP = np.uint64(0x9E3779B97F4A7C15)
+_QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 2049) for i in range(2049)])
 
 
 @inner
@@ -49,6 +51,15 @@ def two_normals(dice: Dice) -> tuple[float, float]:
         if 0 < square < 1:
             scale = math.sqrt(-2 * math.log(square) / square)
             return x * scale, y * scale
+
+
+@inner
+def quick_normal(dice: Dice) -> float:
+    """Draw from a tabulated standard normal distribution, whose tails end at 3.5."""
+    place = uniform(dice) * (len(_QUANTILES) - 1)
+    cell = np.uint64(np.int64(place))
+    low, high = _QUANTILES[cell], _QUANTILES[cell + np.uint64(1)]
+    return float(low + (place - np.int64(cell)) * (high - low))
 
 
 @inner

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -15,6 +16,7 @@ from autotelic.errors import InputError
 
 _LARGEST = 64 * 2**20
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_MEANT_AS_NUMBER = re.compile(rf"{_NUMBER.pattern}|#[A-Z/0]+[!?]|#?n/?a|nan|-?inf|null", re.I)
 Line = tuple[int, list[str]]
 
 
@@ -27,27 +29,31 @@ def read_goals(path: Path, names: Sequence[str]) -> NDArray[np.float64]:
     start = next((i for i, (_, cells) in enumerate(lines) if _is_data(cells, len(names))), None)
     if start is None:
         raise InputError(f"{path} has no line of {len(names)} numbers ({', '.join(names)})")
-    wanted = [name.casefold() for name in names]
-    for i, (_, cells) in enumerate(lines[:start]):
-        # A unit in brackets is not part of a name.
-        header = [re.sub(r"^#|\s*[(\[].*", "", cell).casefold() for cell in cells]
-        if all(header.count(name) == 1 for name in wanted):
-            rows = [line for line in lines[i + 1 :] if line[1] != cells]
-            columns, width = [header.index(name) for name in wanted], len(cells)
-            break
+    above = [cells for _, cells in lines[:start]]
+    header = next((cells for cells in reversed(above) if _find(names, cells)), None)
+    # Titles and units are passed over, but a faulty first goal must not pass for one.
+    while above and above[-1] != header and any(map(_MEANT_AS_NUMBER.fullmatch, above[-1])):
+        above.pop()
+    rows = [line for line in lines[len(above) :] if line[1] != header]
+    if header:
+        columns, width = _find(names, header), len(header)
     else:
-        while start and any(map(_NUMBER.fullmatch, lines[start - 1][1])):
-            start -= 1  # A faulty first goal must not pass for a title.
-        rows, width = lines[start:], max(len(cells) for _, cells in lines[start:])
         columns = sorted({i for _, cells in rows for i, cell in enumerate(cells) if cell})
+        width = columns[-1] + 1
         if len(columns) != len(names):
             raise InputError(
                 f"{path} has {len(columns)} columns, and a goal has {len(names)}: "
                 f"name them {', '.join(names)} in a header"
             )
-    rows = [line for line in rows if not line[1][0].startswith("#")]
     _require_one_decimal_mark(path, rows, columns)
     return np.array([_goal(path, line, columns, width) for line in rows])
+
+
+def _find(names: Sequence[str], cells: list[str]) -> list[int]:
+    """Return the column of each name, if this header has each once, perhaps with a (unit)."""
+    header = [re.sub(r"^#|\s*[(\[].*", "", cell).casefold() for cell in cells]
+    found = [header.index(name) for name in map(str.casefold, names) if header.count(name) == 1]
+    return found if len(found) == len(names) else []
 
 
 def _text(path: Path) -> str:
@@ -61,7 +67,7 @@ def _text(path: Path) -> str:
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if decoded is None or content.startswith(b"PK"):
         raise InputError(f"{path} is not text: save it as CSV")
-    return re.sub(r"(?m)^# +", "#", str(decoded)).replace("\N{MINUS SIGN}", "-")
+    return re.sub(r"(?m)^# +", "#", normalize("NFKC", str(decoded))).replace("\N{MINUS SIGN}", "-")
 
 
 def _lines(text: str, axes: int, path: Path) -> list[Line]:

@@ -120,15 +120,20 @@ class Babbling:
 
     def _scatter(self, title: str, animated: bool) -> tuple[Figure, Any, list[Any]]:
         figure, axes = self._plane(title)
-        style = {"ms": 3, "mew": 0, "alpha": 0.6, "animated": animated}
+        style = {
+            "ms": 3 if len(self.goals) > 1500 else 6,
+            "mew": 0,
+            "alpha": 0.7,
+            "animated": animated,
+        }
         lines = axes.plot([], [], ".", color=RED, label="goals", **style)
         lines += axes.plot([], [], ".", color=BLUE, label=plain(self.noun), **style)
         if self.tests is not None and len(self.tests):
             tests = _thinned(self.tests)
             lines += axes.plot(
-                *tests, "+", color=GREEN, ms=4, label="test goals", animated=animated
+                *tests, "+", color=GREEN, ms=3.5, mew=0.7, label="test goals", animated=animated
             )
-        legend = figure.legend(loc="outside lower center", ncols=3, frameon=False, markerscale=2.5)
+        legend = figure.legend(loc="outside lower center", ncols=3, frameon=False, markerscale=2)
         for handle in legend.get_lines():
             handle.set(animated=False, alpha=1)
         return figure, axes, lines

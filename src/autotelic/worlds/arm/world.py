@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autotelic.compiled import compiled
+from autotelic.compiled import compiled, summing
 from autotelic.dice import roll, two_normals
 from autotelic.errors import InputError
 from autotelic.seeds import Stream, generator, key
@@ -80,18 +80,39 @@ class Arm:
         return angles
 
 
+# Taylor's series, highest term first. No angle passes π/3, where these are good to rounding.
+_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(9)))
+_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(9)))
+
+
+@summing
+def _series(terms: tuple[float, ...], square: float) -> float:
+    total = 0.0
+    for term in terms:
+        total = total * square + term
+    return total
+
+
 @compiled
 def _hands(
     angles: Floats, lengths: Floats, limit: float, noise: float, key: int, first: int
 ) -> Floats:
-    hands = np.empty((len(angles), 2))
+    """Work from the hand back to the base, so that each joint's own small angle is all there is."""
+    hands, cosines, sines = (
+        np.empty((len(angles), 2)),
+        np.empty(len(lengths)),
+        np.empty(len(lengths)),
+    )
     for i in range(len(angles)):
-        x, y = two_normals(roll(key, first + i))
-        x, y, heading = noise * x, noise * y, 0.0
-        for joint, length in enumerate(lengths):
+        for joint in range(len(lengths)):
             angle = angles[i, joint]
-            heading += limit if angle > limit else -limit if angle < -limit else angle
-            x += length * math.cos(heading)
-            y += length * math.sin(heading)
-        hands[i, 0], hands[i, 1] = x, y
+            angle = limit if angle > limit else -limit if angle < -limit else angle
+            cosines[joint] = _series(_COSINE, angle * angle)
+            sines[joint] = angle * _series(_SINE, angle * angle)
+        x = y = 0.0
+        for joint in range(len(lengths) - 1, -1, -1):
+            x += lengths[joint]
+            x, y = x * cosines[joint] - y * sines[joint], x * sines[joint] + y * cosines[joint]
+        dx, dy = two_normals(roll(key, first + i))
+        hands[i, 0], hands[i, 1] = x + noise * dx, y + noise * dy
     return hands

@@ -22,7 +22,7 @@ _EARLY_NOISE, _HALVED_AT, _FAR_NOISE, _LEAST_NOISE, _STRIDE = 2.0, 260, 0.33, 0.
 def _answering(stored: int) -> Fit:
     """With more rows, a wider share of them is averaged: else the sensor's noise would win."""
     thousands = stored / 1000
-    return min(4 + int(25 * thousands**0.68), 3000), 0.34 * thousands**0.46, 1.2, 3
+    return min(4 + int(25 * thousands**0.65), 3000), 0.34 * thousands**0.33, 1.2, 8
 
 
 class Linear(Nearest):
@@ -75,7 +75,7 @@ def _invert(
         for axis in range(len(answer)):
             answer[axis] = params[rows[0], axis]
         width = squares[found - 1] - squares[0] + 1e-300
-        for _ in range(passes):
+        for turn in range(passes):
             closeness, others = 0.0, 0
             for j in range(found):
                 weights[j] = _apart(params, rows[j], answer, scales)
@@ -83,7 +83,8 @@ def _invert(
                     closeness, others = closeness + 1 / weights[j], others + 1
             if not others:
                 break
-            usual = family * others / closeness
+            # A narrow start keeps the answer from settling between two families.
+            usual = family * min(1.0, 2 * (turn + 1) / passes) * others / closeness
             for j in range(found):
                 nearness = 1.02 - (squares[j] - squares[0]) / width
                 weights[j] = nearness / (1 + (weights[j] / usual) ** 2)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.compiled import compiled, inner
-from autotelic.dice import Dice, roll, two_normals
+from autotelic.dice import Dice, quick_normal, roll
 from autotelic.learners.goals.experience import Experience
 from autotelic.learners.goals.index import Floats, Integers
 from autotelic.learners.goals.settings import ExplorerSettings
@@ -43,11 +43,9 @@ class Nearest:
 @inner
 def shake(params: Floats, bounds: Floats, noise: float, dice: Dice) -> None:
     """Add Gaussian noise of this share of each range, and clip to the bounds."""
-    this = spare = 0.0
     for axis in range(len(params)):
-        this, spare = (spare, spare) if axis % 2 else two_normals(dice)
         low, high = bounds[0, axis], bounds[1, axis]
-        params[axis] = min(max(params[axis] + this * noise * (high - low), low), high)
+        params[axis] = min(max(params[axis] + quick_normal(dice) * noise * (high - low), low), high)
 
 
 @compiled

@@ -23,8 +23,8 @@ def regress(
     """Turn `weights` into those with which any values at `rows` sum to their fit at `query`.
 
     `ridge` squared is added to each variance. The fit is read at most `reach` standard deviations
-    from the weighted mean, for each two axes. Conjugate gradients solve it: exactly for a few axes, and in time
-    linear in their number for many.
+    from the weighted mean, for each two axes. Conjugate gradients solve it: exactly for a few
+    axes, and in time linear in their number for many.
     """
     count, axes = len(rows), len(query)
     centred, work = np.empty((axes, count)), np.zeros((5, axes))

@@ -11,7 +11,8 @@ class Weighted(Nearest):
     """Gaussian-weighted means.
 
     Far-apart parameters can give one outcome, and their mean gives another. So the inverse
-    averages one neighbourhood of parameters: that whose distances to the goal vary least.
+    averages one neighbourhood of parameters: that whose distances to the goal vary least. As in
+    Explauto, its weights see those distances divided by the number of axes.
     """
 
     def reach(self, goals: Floats) -> tuple[Floats, Integers]:
@@ -47,7 +48,9 @@ def _reach(
             spread = np.sqrt(squares[:found]).std()
             if spread < least:
                 least, parents[i] = spread, centre
-                blend(params, rows[:found], _gaussian(squares[:found], width), answers[i])
+                blend(
+                    params, rows[:found], _gaussian(squares[:found], width * len(goal)), answers[i]
+                )
     return answers, parents
 
 
