@@ -4,6 +4,8 @@ from concurrent.futures import ProcessPoolExecutor
 
 from autotelic import Explorer
 from autotelic.worlds.arm import Arm
+from autotelic.worlds.automata.elementary import Elementary
+from autotelic.worlds.automata.life import Life
 from autotelic.worlds.lenia import Lenia
 
 
@@ -16,7 +18,9 @@ def play(world, **settings) -> Explorer:
 
 
 def lenia_and_interests() -> None:
-    play(Lenia(device="cpu"))
+    play(Lenia(device="cpu"), interest="niches", traits=True)
+    for world in (Elementary(), Life()):
+        play(world, space="hand")
     for interest in ("grid", "tree"):
         play(Arm(), interest=interest, inverse="nearest")
 

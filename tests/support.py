@@ -25,7 +25,12 @@ SAMPLES = ROOT / "tests" / "worlds" / "custom" / "samples.py"
 SMALL = (
     *("budget=240", "seed=3", "round=20", "commit_every=20", "block=6", "device=cpu"),
     *("lenia.size=64", "lenia.frames=40", "lenia.R=[2,8]"),
-    *("explorer.random_start=50", "explorer.retrain_every=40"),
+    *(
+        "explorer.random_start=50",
+        "explorer.fresh=0",
+        "explorer.screen=3",
+        "explorer.retrain_every=40",
+    ),
     *("explorer.vae.size=16", "explorer.vae.layers=2", "explorer.vae.hidden=32"),
     *("explorer.vae.steps=5", "explorer.vae.batch=16"),
 )

@@ -14,10 +14,10 @@ def test_the_default_is_the_papers_scale():
 
 def test_keys_win_over_the_preset_in_any_order():
     loaded = config.load("lenia", ["budget=7", "preset=quick"])
-    assert (loaded.budget, loaded.explorer.random_start) == (7, 400)
+    assert (loaded.budget, loaded.explorer.random_start) == (7, 300)
 
 
-@pytest.mark.parametrize("recipe", ["lenia", "arm", "world=module:name"])
+@pytest.mark.parametrize("recipe", ["lenia", "life", "elementary", "arm", "world=module:name"])
 def test_stored_settings_load_as_they_were(tmp_path, recipe):
     loaded = config.load(recipe, ["seed=5", "shards=3", "budget=1e3"])
     (tmp_path / "config.toml").write_bytes(config.dump(loaded))
@@ -51,7 +51,7 @@ def test_a_file_as_notepad_saves_it(tmp_path):
         ("explorer.vae.beta=nan", "explorer.vae.beta must be between"),
         ("explorer.vae.size=40", "explorer.vae.size must be a multiple of 16"),
         ("lenia.R=2.5,4", "should be a valid integer"),
-        ("preset=quik", "unknown preset quik. Choose from: quick"),
+        ("preset=quik", "unknown preset quik. Choose from: quick, default"),
     ],
 )
 def test_bad_settings_are_named(assignment, message):

@@ -37,6 +37,9 @@ def test_files_as_people_save_them(tmp_path, content):
         (b"x,y\n1,2\n3,\n", "line 3: '' is not"),
         (b"x,y\n1,oops\n1,2\n", "line 2: 'oops' is not"),
         (b"x,y\n#DIV/0!,#N/A\n1,2\n", "line 2: '#DIV/0!' is not"),
+        (b"x,y\n50%,O.2\n1,2\n", "line 2: '50%' is not"),
+        (b"y_pos,x_pos\n1,2\n", "'y_pos' out of place"),
+        (b"id,x\n1,2\n", "'x' out of place"),
         (b"1,nan\n1,2\n", "line 1: 'nan' is not"),
         (b"x,y\n1,2\n0,5,0,25\n", "line 3: there are more cells"),
         (b"1,2,3\n4,5,6\n", "has 3 columns, and a goal has 2"),
@@ -48,3 +51,8 @@ def test_faulty_files_are_explained(tmp_path, content, message):
     (tmp_path / "goals.csv").write_bytes(content)
     with pytest.raises(InputError, match=re.escape(message)):
         read_goals(tmp_path / "goals.csv", "xy")
+
+
+def test_names_that_have_units_of_their_own(tmp_path):
+    (tmp_path / "goals.csv").write_text("height,range (m)\n1,2\n")
+    assert read_goals(tmp_path / "goals.csv", ["range (m)", "height (m)"]).tolist() == [[2, 1]]

@@ -8,7 +8,7 @@ from dataclasses import Field, asdict, fields, is_dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
@@ -46,10 +46,7 @@ def load(source: str, assignments: Sequence[str] = ()) -> Config:
     layers = flatten(recipe)
     for layer in (table, given):
         if "preset" in layer:
-            preset = str(layer.pop("preset"))
-            if preset not in presets:
-                raise _unknown("preset", preset, presets)
-            layers |= flatten(presets[preset])
+            layers |= _preset(str(layer.pop("preset")), presets)
         layers |= layer
     return _build(RECIPES[name], layers)
 
@@ -91,6 +88,14 @@ def leaves(section: Any, prefix: str = "") -> Iterator[tuple[str, Field[Any]]]:
             yield from leaves(item.type, f"{prefix}{item.name}.")
         else:
             yield prefix + item.name, item
+
+
+def _preset(name: str, presets: Mapping[str, Any]) -> dict[str, Any]:
+    """A preset may start from another."""
+    if name not in presets:
+        raise _unknown("preset", name, presets)
+    keys = flatten(presets[name])
+    return _preset(keys.pop("preset"), presets) | keys if "preset" in keys else keys
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -142,7 +147,7 @@ def _convert(key: str, item: Field[Any], value: Any) -> Any:
     try:
         if isinstance(value, bool) and item.type is not bool:
             raise InputError(f"{key} can't be {str(value).lower()}")
-        listed = [value] if item.default == () and isinstance(value, int) else value
+        listed = [value] if ... in get_args(item.type) and isinstance(value, int | float) else value
         return _adapter(cast(Any, item.type)).validate_python(listed)
     except ValidationError as error:
         problems = error.errors()

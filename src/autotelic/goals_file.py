@@ -31,8 +31,10 @@ def read_goals(path: Path, names: Sequence[str]) -> NDArray[np.float64]:
         raise InputError(f"{path} has no line of {len(names)} numbers ({', '.join(names)})")
     above = [cells for _, cells in lines[:start]]
     header = next((cells for cells in reversed(above) if _find(names, cells)), None)
+    if not header and above:
+        _refuse_misplaced(path, above[-1], names)
     # Titles and units are passed over, but a faulty first goal must not pass for one.
-    while above and above[-1] != header and any(map(_MEANT_AS_NUMBER.fullmatch, above[-1])):
+    while above and above[-1] != header and _meant_as_goal(above[-1], bool(header)):
         above.pop()
     rows = [line for line in lines[len(above) :] if line[1] != header]
     if header:
@@ -51,9 +53,33 @@ def read_goals(path: Path, names: Sequence[str]) -> NDArray[np.float64]:
 
 def _find(names: Sequence[str], cells: list[str]) -> list[int]:
     """Return the column of each name, if this header has each once, perhaps with a (unit)."""
-    header = [re.sub(r"^#|\s*[(\[].*", "", cell).casefold() for cell in cells]
-    found = [header.index(name) for name in map(str.casefold, names) if header.count(name) == 1]
-    return found if len(found) == len(names) else []
+    for plain in (str, _plain):
+        header = list(map(plain, cells))
+        found = {header.index(name): 0 for name in map(plain, names) if header.count(name) == 1}
+        if len(found) == len(names):
+            return list(found)
+    return []
+
+
+def _refuse_misplaced(path: Path, cells: list[str], names: Sequence[str]) -> None:
+    """Columns are taken in order, unless the header hints that this would be wrong."""
+    for place, cell in enumerate(filter(None, cells)):
+        words = {_plain(cell), *re.split(r"[\W_]+", _plain(cell))}
+        meant = [i for i, name in enumerate(names) if _plain(name) in words]
+        if len(meant) == 1 and meant != [place]:
+            raise InputError(
+                f"{path} has the column {cell!r} out of place: name them {', '.join(names)}"
+            )
+
+
+def _meant_as_goal(cells: list[str], below_header: bool) -> bool:
+    if below_header:  # A unit has no digit, but for a power at its end.
+        cells = [*cells, *(re.sub(r"\D", "", re.sub(r"(?<=[a-z])\^?-?\d\b", "", c)) for c in cells)]
+    return any(map(_MEANT_AS_NUMBER.fullmatch, cells))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"^#|\s*[(\[].*", "", name).casefold()
 
 
 def _text(path: Path) -> str:

@@ -18,6 +18,9 @@ class Stream(IntEnum):
     WORLD = 4
     TESTS = 5
     MIXTURE = 6
+    EXAMPLES = 7
+    DETOUR = 8
+    STEERING = 9
 
 
 def generator(seed: int, stream: Stream, position: int) -> np.random.Generator:

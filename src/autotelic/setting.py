@@ -18,18 +18,27 @@ def setting(
     *,
     fixed: bool = False,
     path: bool = False,
+    ordered: bool = True,
 ) -> Value:
     """Declare a setting. The limits are inclusive.
 
     A `fixed` one can't change on resume. A `path` is made absolute as a run's settings are read.
+    Several numbers must ascend, if `ordered`.
     """
-    metadata = {"help": help, "low": low, "high": high, "fixed": fixed, "path": path}
+    metadata = {
+        "help": help,
+        "low": low,
+        "high": high,
+        "fixed": fixed,
+        "path": path,
+        "ordered": ordered,
+    }
     return field(default=default, metadata=metadata)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Checks the limits and choices of its fields. A tuple of numbers must ascend.
+    """Checks the limits and choices of its fields.
 
     Every message starts with the field's name, so that a caller can put a section before it.
     """
@@ -51,7 +60,9 @@ class Settings:
 def _check_limits(item: Field[Any], value: Any) -> None:
     name, low, high = item.name, item.metadata["low"], item.metadata["high"]
     several = isinstance(item.default, tuple)
-    if several != isinstance(value, tuple | list) or (several and item.default and len(value) != 2):
+    if several != isinstance(value, tuple | list) or (
+        several and ... not in get_args(item.type) and len(value) != 2
+    ):
         raise InputError(f"{name} must be {'a range' if several else 'one number'}, not {value!r}")
     numbers = list(value) if several else [value]
     shown = numbers if several else value
@@ -60,7 +71,7 @@ def _check_limits(item: Field[Any], value: Any) -> None:
         raise InputError(f"{name} takes only {'whole ' * whole}numbers, not {shown!r}")
     if not all(low <= number <= high for number in numbers):
         raise InputError(f"{name} must be between {low:,} and {high:,}, not {shown}")
-    if numbers != sorted(numbers):
+    if numbers != sorted(numbers) and item.metadata["ordered"]:
         raise InputError(f"{name} must go from low to high, not {shown}")
 
 

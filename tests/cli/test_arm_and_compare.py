@@ -87,6 +87,7 @@ def test_a_comparison_is_stopped_resumed_and_tracked(program):
     os.killpg(process.pid, signal.SIGINT)
     assert "resume" in program.finish(process, 130)[0]
     assert json.loads(program("show", out, "--json")[0])["status"] == "stopped"
+    assert "also compares" in program(*command[:2], "preset=tree,grid", "--out", out, expect=2)[1]
     assert "was run with arm.noise=0.02" in program(*command, "arm.noise=0", expect=2)[1]
 
     assert "significant" in program(*command, "--seeds", 4)[0]

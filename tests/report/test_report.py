@@ -23,7 +23,7 @@ def test_each_class_shows_its_own_rows_and_their_frames(tmp_path, unbroken):
     assert "<img src=x>" not in page
     assert page.count('alt="VAE loss"') == 1
     assert not re.search(r'(src|href)="(?!data:)', page)
-    for label, section in zip((1, 2, 0), page.split("<h2>")[2:5], strict=True):
+    for label, section in zip((1, 2, 0), page.split("<h2>")[-3:], strict=True):
         tiles = re.findall(r'base64,([^"]+)" alt="The observation of row (\d+)', section)
         assert tiles
         for png, row in tiles:

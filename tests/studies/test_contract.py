@@ -10,15 +10,17 @@ from autotelic.learners.goals.interest import INTERESTS
 from autotelic.learners.goals.inverse import INVERSES
 from tests.support import SAMPLES, SMALL, arrays, assert_same_history, run_here
 
-VAE = [key for key in SMALL if key.startswith("explorer.")]
+VAE = [key for key in SMALL if key.startswith("explorer.") and "screen" not in key]
 SPACES = ("outcome", "hand", "random", "online")
 WORLDS = {
     "arm": ("arm", "arm.preset=mid_dimensional", "test.at=[]"),
     "lenia": ("lenia", *SMALL, "lenia.frames=10", "commit_every=80"),
+    "life": ("life", *VAE, "life.size=32", "life.frames=10"),
+    "elementary": ("elementary", *VAE, "elementary.size=32"),
     "vector": (f"world={SAMPLES}:vector",),
     "picture": (f"world={SAMPLES}:picture", *VAE),
 }
-BABBLING = list(product(INTERESTS, ("goal", "motor")))
+BABBLING = [pair for pair in product(INTERESTS, ("goal", "motor")) if pair != ("niches", "motor")]
 CASES = [
     *(
         ("arm", f"interest={i} babbling={b} inverse={v}")
@@ -30,6 +32,10 @@ CASES = [
         for world in ("lenia", "picture")
         for s, i in zip(SPACES, ("novelty", "grid", "gmm", "tree"), strict=True)
     ),
+    ("picture", "space=pretrained pretrain.rounds=2"),
+    ("lenia", "space=online vae.vary=paper vae.epochs=1 lag=0"),
+    ("life", "space=online"),
+    ("elementary", "space=hand"),
     ("picture", "space=online babbling=motor interest=tree inverse=linear"),
 ]
 

@@ -30,7 +30,7 @@ def test_every_row_replays_exactly(unbroken):
 
 
 def test_extending_a_run_from_any_row_equals_an_unbroken_run(tmp_path, unbroken):
-    for budget in (1, 7, 40, 61, 100, 133, 139, 240):
+    for budget in (1, 7, 40, 61, 100, 133, 139, 211, 240):
         run_here(tmp_path, *SMALL, f"budget={budget}")
         assert_same_history(tmp_path, unbroken, budget)
     checkpoints = sorted(path.name for path in (tmp_path / "checkpoints").iterdir())

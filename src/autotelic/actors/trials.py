@@ -9,8 +9,16 @@ from ray.exceptions import RayError, RayTaskError
 from autotelic.actors.alone import run_alone
 from autotelic.actors.crew import share
 from autotelic.actors.stopping import Stop
+from autotelic.measures import diversity
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.reader import StoredRun
 from autotelic.studies.study import Study
+
+
+def _trial(study: Study, folder: RunFolder) -> None:
+    run_alone(study, folder)
+    if diversity.measurable(run := StoredRun(folder)):
+        diversity.filled(run)  # Measured here, in parallel, and kept for the report.
 
 
 def run_all(
@@ -21,7 +29,7 @@ def run_all(
     at_once = min(len(studies), math.ceil(resources.get("CPU", 1)))
     gpus = share(resources.get("GPU", 0), at_once)
     # A task whose worker dies runs again, and so resumes.
-    task = ray.remote(max_retries=3, max_calls=0)(run_alone)
+    task = ray.remote(max_retries=3, max_calls=0)(_trial)
     waiting = {
         task.options(num_gpus=0 if study.config.device == "cpu" else gpus).remote(
             study, folder

@@ -29,7 +29,9 @@ Address = Annotated[
 
 Source = Annotated[
     str,
-    typer.Argument(metavar="SOURCE", help="lenia, arm, FILE.toml, or world=MODULE:NAME."),
+    typer.Argument(
+        metavar="SOURCE", help="lenia, elementary, life, arm, FILE.toml, or world=MODULE:NAME."
+    ),
 ]
 Out = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="The folder to make [default: under runs/].")
@@ -116,6 +118,56 @@ def report(path: Run) -> None:
     from autotelic.cli.summary import write_any_report
 
     print(write_any_report(path))
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad row.
+def replay(
+    path: Run,
+    row: Annotated[str, typer.Argument(metavar="ROW", help="A row, or `travellers`.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .gif or .mp4 [default: in RUN/report].")
+    ] = None,
+    frames: Annotated[int | None, typer.Option(min=1, help="How many, if not the run's.")] = None,
+) -> None:
+    """Write a film of an automaton's experiment."""
+    from autotelic.report import films
+    from autotelic.storage.reader import open_run
+
+    print(films.replay(open_run(path), row, out, frames))
+
+
+@app.command()
+def export(
+    path: Run,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Chan's .json, or Life's .rle.")],
+    rows: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ROW]...", help="By default, a traveller of each species."),
+    ] = None,
+) -> None:
+    """Write finds for other programs to run."""
+    from autotelic.report import exports
+    from autotelic.storage.reader import open_run
+
+    exports.export(open_run(path), rows or [], out)
+    print(out)
+
+
+@app.command()
+def train_measure(
+    path: Annotated[Path, typer.Argument(metavar="DIR", help="A comparison of Lenia methods.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .safetensors file to write.")],
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the patterns.")] = 8,
+) -> None:
+    """Remake the encoders of the diversity measure."""
+    from autotelic.measures import encoders
+    from autotelic.storage.comparison import Comparison
+
+    if not (comparison := Comparison.at(path)):
+        raise InputError(f"{path} is not a comparison")
+    runs = [run for runs in comparison.runs().values() for run in runs]
+    for kind, loss in encoders.train(runs, out, epochs).items():
+        print(f"{kind}: validation loss {loss:.1f}")
 
 
 @app.command()

@@ -47,6 +47,8 @@ def headline(commit: Commit) -> str:
     metrics, parts = commit.metrics, [""]
     if "found/animal" in metrics:
         parts.append(f"{metrics['found/animal']:,.0f} animal{'s' * (metrics['found/animal'] != 1)}")
+    if count := metrics.get("found/traveller"):
+        parts.append(f"{count:,.0f} traveller{'s' * (count != 1)}")
     if "test/error" in metrics:
         parts.append(f"test error {metrics['test/error']:.3g}")
     if metrics.get("failed/all"):

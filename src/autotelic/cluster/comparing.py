@@ -19,7 +19,7 @@ from autotelic.storage.reader import StoredRun
 from autotelic.storage.writer import new_origin
 from autotelic.studies.study import Study
 
-_HARMLESS = {"budget", "shards", "device", "commit_every", "call.timeout", "call.folder"}
+_HARMLESS = {"budget", "shards", "device", "commit_every", "call.timeout"}
 
 
 def compare(
@@ -37,6 +37,10 @@ def compare(
     plan = Plan(settings, seeds, metric, before.plan.origin if before else new_origin())
     studies = {label: launcher.prepare(config, None) for label, config in variants.items()}
     if before:
+        if dropped := [label for label in before.plan.variants if label not in variants]:
+            raise InputError(
+                f"{out} also compares {dropped[0]}: keep that, or choose another --out"
+            )
         _require_alike(Comparison(before.folder, plan), studies)
     folder = make_folder(out, "compare")
     with lock.writing(folder.lock):
@@ -73,6 +77,13 @@ def _require_alike(comparison: Comparison, studies: Mapping[str, Study]) -> None
     """Runs that were made with other settings must not be passed off as these."""
     for label, runs in comparison.runs().items():
         for run in runs:
+            if any(
+                run.attributes.get(name) != value
+                for name, value in studies[label].attributes.items()
+            ):
+                raise InputError(
+                    f"{run.folder.path} had other bounds or test goals: choose another --out"
+                )
             stored = configuration.flat(configuration.restore(run.settings))
             for key, value in configuration.flat(studies[label].config).items():
                 if key not in _HARMLESS | {"seed"} and stored.get(key) != value:

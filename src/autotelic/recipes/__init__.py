@@ -8,6 +8,7 @@ from autotelic.errors import InputError
 from autotelic.learners.goals.settings import ExplorerSettings
 from autotelic.setting import Settings, setting
 from autotelic.worlds.arm.settings import ArmSettings
+from autotelic.worlds.automata.settings import ElementarySettings, LifeSettings
 from autotelic.worlds.custom.settings import CallSettings
 from autotelic.worlds.lenia.settings import LeniaSettings
 
@@ -53,6 +54,20 @@ class LeniaConfig(ExplorationConfig):
 
 
 @dataclass(frozen=True)
+class ElementaryConfig(ExplorationConfig):
+    """The `elementary` recipe."""
+
+    elementary: ElementarySettings = ElementarySettings()
+
+
+@dataclass(frozen=True)
+class LifeConfig(ExplorationConfig):
+    """The `life` recipe."""
+
+    life: LifeSettings = LifeSettings()
+
+
+@dataclass(frozen=True)
 class ArmConfig(ExplorationConfig):
     """The `arm` recipe."""
 
@@ -74,4 +89,10 @@ class CustomConfig(ExplorationConfig):
             raise InputError(f"world must be MODULE:NAME or FILE.py:NAME, not {self.world!r}")
 
 
-RECIPES: dict[str, type[Config]] = {"lenia": LeniaConfig, "arm": ArmConfig, "custom": CustomConfig}
+RECIPES: dict[str, type[Config]] = {
+    "lenia": LeniaConfig,
+    "elementary": ElementaryConfig,
+    "life": LifeConfig,
+    "arm": ArmConfig,
+    "custom": CustomConfig,
+}

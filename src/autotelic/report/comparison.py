@@ -3,73 +3,102 @@
 import csv
 import io
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from autotelic.errors import InputError
 from autotelic.report.statistics import Difference, Estimate, differences, estimate
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import replace_file
+from autotelic.storage.reader import StoredRun
 
-_USUAL_METRICS = ("test/error", "share/animal", "goals/error", "vae/loss", "failed/all")
+_USUAL_METRICS = (
+    "test/error",
+    "diversity/behaviour/all",
+    "diversity/texture/all",
+    "goals/error",
+    "vae/loss",
+    "failed/all",
+)
+_ALWAYS = ("diversity/", "share/", "found/traveller", "test/failed")  # Shown beside the metric.
+
+
+Series = dict[int, float]
+
+
+def _series(run: StoredRun) -> dict[str, Series]:
+    """Return every metric of a run by step, its diversity included."""
+    curves = run.curves()
+    steps, values = curves.steps.tolist(), dict(curves.values)
+    if run["observation"].ndim > 2:
+        from autotelic.measures import diversity
+
+        if diversity.measurable(run):
+            values |= {
+                name: cells[curves.steps - 1].astype(float)
+                for name, cells in diversity.filled(run).items()
+            }
+    pairs = {name: zip(steps, values[name].tolist(), strict=True) for name in values}
+    return {name: {step: v for step, v in pairs[name] if math.isfinite(v)} for name in pairs}
 
 
 class Findings:
-    """One metric of a comparison, over its finished runs.
-
-    Attributes:
-        curves: For each variant, the estimate at each step that all of its seeds have.
-        finals: For each variant, each seed's last value.
-    """
+    """A comparison's finished runs, and the metric by which they are judged."""
 
     def __init__(self, comparison: Comparison) -> None:
         self.comparison, runs = comparison, comparison.runs()
         self.status = comparison.status(runs)
-        known = {name for label in runs for run in runs[label] for name in run.commit.metrics}
-        usual = next((name for name in _USUAL_METRICS if name in known), "")
+        self._runs = {
+            label: [_series(run) for run in runs[label] if comparison.finished(label, run)]
+            for label in runs
+        }
+        self._known = sorted({name for done in self._runs.values() for run in done for name in run})
+        usual = next((name for name in _USUAL_METRICS if name in self._known), "")
         self.metric = comparison.plan.metric or usual
-        if known and self.status == "finished" and self.metric not in known:
-            raise InputError(
-                f"no run has the metric {self.metric}. They are saved, so repeat the command with "
-                f"--metric and one of: {', '.join(sorted(known))}"
-            )
-        self.curves: dict[str, dict[int, Estimate]] = {}
-        self.finals: dict[str, list[float]] = {}
-        for label in runs:
-            done = [
-                r
-                for r in runs[label]
-                if comparison.finished(label, r) and self.metric in r.commit.metrics
-            ]
-            by_step: dict[int, list[float]] = defaultdict(list)
-            for curves in (run.curves() for run in done):
-                for step, value in zip(
-                    curves.steps.tolist(), curves.values[self.metric], strict=True
-                ):
-                    by_step[step] += [value] if np.isfinite(value) else []
-            if done:
-                shared = sorted(step for step in by_step if len(by_step[step]) == len(done))
-                self.curves[label] = {step: estimate(by_step[step]) for step in shared}
-                self.finals[label] = [run.commit.metrics[self.metric] for run in done]
+        self._extras = [n for n in self._known if n.startswith(_ALWAYS) and n != self.metric]
+
+    def finals(self, metric: str) -> dict[str, list[float]]:
+        """Return, for each variant, each seed's last value."""
+        return {label: [run[max(run)] for run in done] for label, done in self._of(metric).items()}
+
+    def curves(self, metric: str) -> dict[str, dict[int, Estimate]]:
+        """Return, for each variant, the estimate at each step that all of its seeds have."""
+        return {
+            label: {
+                step: estimate([run[step] for run in done])
+                for step in done[0]
+                if all(step in run for run in done)
+            }
+            for label, done in self._of(metric).items()
+        }
+
+    def _of(self, metric: str) -> dict[str, list[Series]]:
+        having = {
+            label: [r[metric] for r in done if r.get(metric)] for label, done in self._runs.items()
+        }
+        return {label: done for label, done in having.items() if done}
 
     @property
     def note(self) -> str:
         """What the tables mean."""
+        if self._known and self.metric not in self._known:
+            return f"No run has the metric {self.metric}. They have: {', '.join(self._known)}."
         return (
-            f"The last {self.metric or 'value'} of each finished run. Intervals are 95%; p is from "
-            "Welch's test, with Holm's correction; significant means p < 0.05."
+            "The last value of each finished run. Intervals are 95%; p is from Welch's test, with "
+            "Holm's correction; significant means p < 0.05."
         )
 
     def tables(self) -> dict[str, list[Sequence[Any]]]:
         """Return the results and the differences, each with a header."""
-        results = [(label, *estimate(values)) for label, values in self.finals.items()]
+        results = [
+            (metric, label, *estimate(values))
+            for metric in (self.metric, *self._extras)
+            for label, values in self.finals(metric).items()
+        ]
+        tested = [(self.metric, *found) for found in differences(self.finals(self.metric))]
         return {
-            "results": [("variant", *Estimate._fields), *results],
-            "differences": [Difference._fields, *differences(self.finals)],
+            "results": [("metric", "variant", *Estimate._fields), *results],
+            "differences": [("metric", *Difference._fields), *tested],
         }
 
     def readable(self) -> dict[str, list[list[str]]]:
@@ -80,38 +109,48 @@ class Findings:
         }
 
     def write(self) -> Path:
-        """Write the page, the picture and the CSV files, and return where the page is."""
+        """Write the page, the pictures and the CSV files, and return where the page is."""
+        from autotelic.report.diversity import diversity_figure
         from autotelic.report.html import write_page
 
         folder = self.comparison.folder
+        curves = {metric: self.curves(metric) for metric in (self.metric, *self._extras)}
         points = [
-            (label, step, *e) for label in self.curves for step, e in self.curves[label].items()
+            (metric, label, step, *found)
+            for metric in curves
+            for label, curve in curves[metric].items()
+            for step, found in curve.items()
         ]
-        tables = self.tables() | {"curves": [("variant", "step", *Estimate._fields), *points]}
-        for name, (header, *lines) in tables.items():
-            csv.writer(text := io.StringIO()).writerows(
-                [("metric", *header), *([self.metric, *map(_cell, line)] for line in lines)]
-            )
+        tables = self.tables() | {
+            "curves": [("metric", "variant", "step", *Estimate._fields), *points]
+        }
+        for name, lines in tables.items():
+            csv.writer(text := io.StringIO()).writerows(map(_cell, line) for line in lines)
             replace_file(folder.path / f"{name}.csv", text.getvalue().encode())
-        replace_file(folder.path / "curves.png", curves := self._plot())
+        pictures = {"curves": self._plot(curves[self.metric])}
+        if diverse := {
+            name: curves[name]
+            for name in sorted(curves)
+            if name.startswith("diversity/") and curves[name]
+        }:
+            pictures["diversity"] = diversity_figure(diverse)
+        for name, picture in pictures.items():
+            replace_file(folder.path / f"{name}.png", picture)
         values = {"status": self.status, "note": self.note, "tables": self.readable()}
-        return write_page(folder, "comparison.html", curves=curves, **values)
+        return write_page(folder, "comparison.html", pictures=pictures, **values)
 
-    def _plot(self) -> bytes:
-        from autotelic.report.figures import COLOURS, new_figure, plain, png
+    def _plot(self, curves: dict[str, dict[int, Estimate]]) -> bytes:
+        from autotelic.report.figures import band, new_figure, png
 
-        size = (7, 4 + 0.2 * min(len(self.curves), 30))
+        size = (7, 4 + 0.2 * min(len(curves), 30))
         figure, axes = new_figure(
             "Mean over seeds, with 95% bands", "experiments", self.metric, size
         )
-        for i, (label, curve) in enumerate(self.curves.items()):
-            _, mean, low, high = np.reshape(list(curve.values()), (-1, 4)).T
-            colour, style = COLOURS[i % len(COLOURS)], ("-", "--", ":")[i // len(COLOURS) % 3]
-            axes.plot(list(curve), mean, style, marker=".", color=colour, label=plain(label))
-            axes.fill_between(list(curve), low, high, color=colour, alpha=0.2, linewidth=0)
-        if self.metric.startswith("test/") and self.curves:
+        for i, (label, curve) in enumerate(curves.items()):
+            band(axes, i, label, curve)
+        if self.metric.startswith("test/") and curves:
             axes.set(xscale="log", ylim=(0, None))
-        if self.curves:
+        if curves:
             figure.legend(loc="outside lower center", frameon=False)
         return png(figure)
 

@@ -1,9 +1,10 @@
 """What all figures share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -25,6 +26,15 @@ def new_figure(
     axes.set(title=plain(title), xlabel=plain(x), ylabel=plain(y))
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
+
+
+def band(axes: Any, number: int, label: str, curve: Mapping[int, Sequence[float]]) -> None:
+    """Draw one variant's estimates by step: the mean, in its interval."""
+    _, mean, low, high = np.reshape(list(curve.values()), (-1, 4)).T
+    colour, style = COLOURS[number % len(COLOURS)], ("-", "--", ":")[number // len(COLOURS) % 3]
+    marker = "." if len(curve) < 30 else ""
+    axes.plot(list(curve), mean, style, marker=marker, color=colour, label=plain(label))
+    axes.fill_between(list(curve), low, high, color=colour, alpha=0.2, linewidth=0)
 
 
 def plain(text: str) -> str:

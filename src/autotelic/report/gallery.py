@@ -19,7 +19,8 @@ _COMPARED = 1000
 def classes(run: StoredRun, start: int, stop: int) -> Iterator[tuple[str, NDArray[np.int64]]]:
     """Yield the name and the rows of each class, the dead (0) last; or all that did not fail."""
     if "label" not in run:
-        yield "outcomes", start + np.flatnonzero(run["failed"][start:stop] == 0)
+        rows = np.arange(start, stop)
+        yield "outcomes", rows[run["failed"][start:stop] == 0] if "failed" in run else rows
         return
     labels, names = run["label"][start:stop], list(enumerate(run.attributes["classes"]))
     for label, name in names[1:] + names[:1]:
@@ -33,10 +34,15 @@ def draw(run: StoredRun, rows: NDArray[np.int64], side: int) -> Iterator[Image.I
         observations = run["observation"].oindex[rows[first : first + _ACROSS]]
         for values in as_bytes(observations, bounds and np.array(bounds)):
             picture = Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
-            picture = ImageOps.contain(picture, (side, side), Image.Resampling.BOX)
-            if picture.mode == "L":
-                picture.putpalette(_PALETTE)
-            yield picture
+            yield coloured(np.array(ImageOps.contain(picture, (side, side), Image.Resampling.BOX)))
+
+
+def coloured(values: NDArray[np.uint8]) -> Image.Image:
+    """Return a picture; a grey one gets a colour scale whose brightness keeps its order."""
+    picture = Image.fromarray(values)
+    if picture.mode == "L":
+        picture.putpalette(_PALETTE)
+    return picture
 
 
 def varied(points: NDArray[Any], count: int) -> list[int]:

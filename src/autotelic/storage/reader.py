@@ -82,6 +82,13 @@ class StoredRun:
     def __getitem__(self, name: str) -> Any:
         return self._root[name]
 
+    def row(self, text: str) -> int:
+        """Return the row that a user named."""
+        if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) < self.count):
+            rows = f"rows 0 to {self.count - 1}" if self.count else "no rows"
+            raise InputError(f"row {text} does not exist: the run has {rows}")
+        return int(text)
+
     def verify(self) -> None:
         """Refuse a history that lacks a chunk, which Zarr would read as zeros."""
         for name, node in self._root.members(max_depth=None) if self.count else ():

@@ -7,7 +7,15 @@ from typing import Any
 
 from autotelic.errors import InputError
 from autotelic.goals_file import read_goals
-from autotelic.recipes import ArmConfig, Config, CustomConfig, LeniaConfig, TestSettings
+from autotelic.recipes import (
+    ArmConfig,
+    Config,
+    CustomConfig,
+    ExplorationConfig,
+    LeniaConfig,
+    TestSettings,
+)
+from autotelic.recipes.worlds import automaton
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.exploration.study import Exploration
 from autotelic.studies.study import Study
@@ -16,6 +24,7 @@ from autotelic.worlds.arm.settings import Preset
 from autotelic.worlds.custom.description import Description
 from autotelic.worlds.custom.guarded import FAILURES, GuardedWorld, describe
 from autotelic.worlds.lenia import Lenia
+from autotelic.worlds.lenia.creatures import read_creatures
 from autotelic.worlds.world import Schema
 
 _MOST_TEST_NUMBERS = 20_000
@@ -27,9 +36,17 @@ def study_for(config: Config, run: StoredRun | None = None) -> Study:
     Raises:
         InputError: The settings, or the files that they name, are wrong.
     """
+    assert isinstance(config, ExplorationConfig)
+    for row in config.explorer.like.rows:
+        if row >= (count := run.count if run else 0):
+            raise InputError(f"explorer.like.rows names row {row}, and the run has {count} rows")
     stored = run.attributes if run and "id" in run.attributes else None
     if isinstance(config, LeniaConfig):
-        return Exploration(config, partial(Lenia, config.lenia, config.device))
+        path = config.lenia.creatures
+        make_lenia = partial(
+            Lenia, config.lenia, config.device, read_creatures(Path(path)) if path else []
+        )
+        return Exploration(replace(config, lenia=make_lenia().settings), make_lenia)
     if isinstance(config, ArmConfig):
         make_arm = partial(Arm, config.arm.preset, config.arm.noise, config.seed)
         schema = make_arm().schema
@@ -38,8 +55,9 @@ def study_for(config: Config, run: StoredRun | None = None) -> Study:
             "test_goals": _read_tests(config.test, schema) or _arm_tests(config.arm.preset),
         }
         return Exploration(config, make_arm, attributes, config.test.at, resident=True)
-    assert isinstance(config, CustomConfig)
-    return _custom(config, stored)
+    if isinstance(config, CustomConfig):
+        return _custom(config, stored)
+    return Exploration(config, partial(automaton, config))
 
 
 def _custom(config: CustomConfig, stored: dict[str, Any] | None) -> Study:

@@ -2,10 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
 from numpy.typing import NDArray
+
+from autotelic.errors import InputError
+
+
+class Niche(NamedTuple):
+    """A kind of outcome.
+
+    Attributes:
+        share: The attention that it deserves.
+        worth: What a rare outcome of this kind is worth.
+        family: How often to aim at a random family of it, rather than at any of its rows.
+    """
+
+    share: float = 1
+    worth: float = 1
+    family: float = 0
 
 
 @dataclass(frozen=True)
@@ -15,13 +32,16 @@ class Schema:
     Attributes:
         params: The type of one experiment's parameters: a vector of floats, or a record.
         outcome: The type of its outcome: the observation itself, or a record that has the field
-            `observation`, and may have `label`, `features` and `failed`.
+            `observation`, and may have `label`, `features`, `traits`, `niche` and `failed`.
         bounds: The low and high of each parameter, shape (p, 2), if they are a vector.
         outcome_bounds: The same for a vector observation; shape (1, 2) for a picture's values.
         feature_bounds: The same for `features`.
         names: A name for each element of `params`, and of `observation`, if it is a vector.
         classes: The meaning of each value of `label`.
         axes: Names for the axes that a field has within one row.
+        niches: What each value of the outcome's `niche` stands for.
+        given: How many of the first rows the world has parameters of its own for.
+        previews: Whether the world has `preview`.
         torus: Whether a picture's opposite edges meet.
     """
 
@@ -33,7 +53,25 @@ class Schema:
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     classes: tuple[str, ...] = ()
     axes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    niches: tuple[Niche, ...] = (Niche(),)
+    given: int = 0
+    previews: bool = False
     torus: bool = False
+
+    @property
+    def traits(self) -> int:
+        """How many numbers the outcome's `traits` has, which a goal space may add to its own."""
+        return self.outcome["traits"].shape[0] if "traits" in (self.outcome.names or ()) else 0
+
+    def require_records(self, params: Any) -> NDArray[Any]:
+        """Return `params` as an array, if they are rows of this world's records."""
+        params = np.asarray(params)
+        if params.dtype != self.params or params.ndim != 1:
+            raise InputError(
+                f"params must be rows of this world's schema.params with shape (n,), "
+                f"not {params.dtype} with shape {params.shape}"
+            )
+        return params
 
     @property
     def observation(self) -> np.dtype[Any]:
@@ -46,9 +84,20 @@ class Schema:
         return len(self.observation.shape) > 1
 
 
+def no_bounds(name: str) -> InputError:
+    """Return the error for a plain function where a world is needed."""
+    return InputError(f"{name} has no bounds: put @autotelic.world(bounds=[...]) above it")
+
+
 def observations(outcomes: NDArray[Any]) -> NDArray[Any]:
     """Return the observations among these outcomes."""
     return outcomes["observation"] if outcomes.dtype.names else outcomes
+
+
+def without_pictures(outcomes: NDArray[Any]) -> NDArray[Any]:
+    """Return a copy of outcomes that are records, with all fields but `observation`."""
+    names = [name for name in outcomes.dtype.names or () if name != "observation"]
+    return repack_fields(outcomes[names]) if names else np.zeros(len(outcomes), [])
 
 
 class Described(Protocol):
@@ -74,10 +123,16 @@ class World(Described, Protocol):
 
 
 class Breeding(Protocol):
-    """A world whose parameters are records, which only it can draw and vary."""
+    """A world whose parameters are records, which only it can draw and vary.
 
-    def sample(self, rng: np.random.Generator) -> Any:
-        """Return random parameters for one experiment."""
+    It may also have `preview(params)`: numbers that are cheap to find, and hint at the outcome.
+    """
 
-    def mutate(self, params: Any, rng: np.random.Generator) -> Any:
-        """Return a changed copy of one experiment's parameters."""
+    def sample(self, rng: np.random.Generator, row: int = -1) -> Any:
+        """Return random parameters for one experiment; or its own, for one of the `given` rows."""
+
+    def mutate(self, params: Any, outcome: Any, rng: np.random.Generator, scale: float = 1) -> Any:
+        """Return a copy of an experiment's parameters, changed by `scale` times the usual amount.
+
+        `outcome` is that experiment's, without its observation.
+        """

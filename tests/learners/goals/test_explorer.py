@@ -34,7 +34,7 @@ def test_ask_and_tell_give_what_a_run_stores(unbroken, executor):
 
 
 def test_after_the_random_start_it_mutates_the_row_nearest_to_a_goal():
-    explorer = new()
+    explorer = new(interest="uniform", traits=False)
     params, _ = explore(explorer, 2)
     proposal = explorer.propose(60)
     assert (proposal.parent[:10] == -1).all()
@@ -43,7 +43,7 @@ def test_after_the_random_start_it_mutates_the_row_nearest_to_a_goal():
     assert 0.9 < abs(goals).max() / CONFIG.explorer.box <= 1
     distances = ((goals[:, None] - explorer.codes) ** 2).sum(axis=2)
     np.testing.assert_array_equal(parents, distances.argmin(axis=1))
-    assert 0 < abs(proposal.params["m"][10:] - params["m"][parents]).max() < 0.25
+    assert 0 < abs(proposal.params["m"][10:] - params["m"][parents]).mean() < 0.1
 
 
 def test_seeds_differ():
@@ -72,3 +72,11 @@ def test_it_needs_no_ray_zarr_mlflow_or_pydantic():
         "explorer.tell(params, world.run(params)); print(len(explorer))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "2\n"
+
+
+def test_screening_finds_more_animals_among_random_draws():
+    shares = []
+    for screen in (1, 16):
+        labels = explore(new(space="hand", fresh=1.0, screen=screen), 35)[1]["label"]
+        shares.append((labels[400:] == 1).mean())
+    assert shares[1] > 1.3 * shares[0]

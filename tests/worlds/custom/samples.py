@@ -1,6 +1,7 @@
 """Users' functions, good and bad."""
 
 import os
+import re
 import time
 
 import numpy as np
@@ -63,6 +64,11 @@ def silent(params):
 @autotelic.world(SQUARE)
 def shifting(params):
     return np.zeros(2 + (params[0] > 0.8))
+
+
+@autotelic.world(SQUARE)
+def stuck(params):
+    return re.match("(a*)*b", "a" * 99)
 
 
 def bare(params):

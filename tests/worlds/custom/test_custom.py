@@ -9,7 +9,7 @@ from autotelic import System, open_run, world
 from autotelic.errors import InputError, RunError
 from autotelic.report.page import write_report
 from autotelic.worlds.custom.guarded import FAILURES
-from tests.support import SAMPLES, arrays, babble, run_here
+from tests.support import SAMPLES, arrays, babble, run_here, wait_for
 
 
 def run_sample(path, name, *assignments):
@@ -45,7 +45,6 @@ def test_a_decorated_function_explores_without_ray():
     ("name", "message"),
     [
         ("cube", "has shape (5, 5, 5)"),
-        ("silent", "real numbers, not None"),
         ("shifting", "has shape (3,), and the first had (2,)"),
         ("bare", "bare has no bounds"),
         ("absent", "has no function absent"),
@@ -59,7 +58,22 @@ def test_wrong_functions_are_named(tmp_path, name, message):
 def test_when_all_early_calls_fail_the_users_traceback_is_shown(tmp_path):
     with pytest.raises(RunError, match=r'(?s)samples\.py", line \d+, in broken.*NameError'):
         run_sample(tmp_path / "run", "broken")
+    with pytest.raises(RunError, match="real numbers, not None"):
+        run_sample(tmp_path / "run", "silent")
     assert not (tmp_path / "run").exists()
+
+
+def test_outcomes_past_the_goal_box_and_bare_nans_mislead_nobody():
+    narrow = world([(0, 1)] * 2, (0, 0.5))(lambda params: params if params[0] > 0.1 else np.nan)
+    np.testing.assert_allclose(babble(narrow, 300).reach([[0.49, 0.49]]), 0.49, atol=0.005)
+
+
+def test_a_function_that_holds_the_gil_dies_with_its_parent(program):
+    process = program.start("run", f"world={SAMPLES}:stuck")
+    wait_for(lambda: any(child.cpu_times().user > 1.5 for child in process.children()))
+    children = process.children(recursive=True)
+    process.kill()
+    wait_for(lambda: not any(c.is_running() and c.status() != "zombie" for c in children), 10)
 
 
 def test_each_kind_of_failure_is_a_row_and_the_run_goes_on(tmp_path):

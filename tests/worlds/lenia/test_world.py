@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
+from autotelic import config
 from autotelic.errors import InputError
-from autotelic.worlds.lenia import Lenia, LeniaSettings, cppn, simulate
+from autotelic.worlds.lenia import Lenia, cppn, simulate
 
-WORLD = Lenia(LeniaSettings(size=64, frames=20), "cpu")
+WORLD = Lenia(config.load("lenia", ["preset=ogl", "lenia.size=64", "lenia.frames=20"]).lenia, "cpu")
+NOTHING = np.zeros(1, WORLD.schema.outcome)[0]
 
 
 def draws(count):
@@ -26,7 +28,7 @@ def test_a_long_line_of_mutants_stays_valid_and_leaves_parents_alone():
     rng, line = np.random.default_rng(1), [draws(1)[0]]
     for _ in range(4000):
         before = line[-1].tobytes()
-        line.append(WORLD.mutate(line[-1], rng))
+        line.append(WORLD.mutate(line[-1], NOTHING, rng))
         assert line[-2].tobytes() == before
     line = np.array(line)
     for name in "RTms":
@@ -45,7 +47,8 @@ def test_a_long_line_of_mutants_stays_valid_and_leaves_parents_alone():
 
 def test_mutations_come_at_the_papers_rates():
     rng, parent = np.random.default_rng(2), draws(1)[0]
-    children = np.array([WORLD.mutate(parent, rng) for _ in range(6000)])
+    parent["m"] = 0.5
+    children = np.array([WORLD.mutate(parent, NOTHING, rng) for _ in range(6000)])
     nodes = (children["cppn"]["activation"] > 0).sum(axis=1)
     assert (nodes == 3).mean() == pytest.approx(0.02, abs=0.006)
     assert (nodes == 1).mean() == pytest.approx(0.02, abs=0.006)

@@ -20,6 +20,9 @@ def rows_of(
             array = array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
+    if array.ndim == 1 and dtype.shape and (dtype.shape == (1,) or np.isnan(array).all()):
+        # One number for each row: that of a world with one axis, or NaN for a failure.
+        array = np.multiply.outer(array, np.ones(dtype.shape))
     if array.shape[1:] != dtype.shape or (count is not None and len(array) != count):
         expected = str((-1 if count is None else count, *dtype.shape)).replace("-1", "n")
         raise InputError(f"{name} must have shape {expected}, not {array.shape}")

@@ -1,6 +1,7 @@
 """Which of the explorer's choices suit a world, and which can't be made for it."""
 
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 from autotelic.errors import InputError
@@ -28,6 +29,18 @@ def settle(settings: ExplorerSettings, schema: Schema) -> ExplorerSettings:
     untrained = round(settings.retrain_every * (1 + settings.lag))
     choose("random_start", max(needed, untrained if settings.space == "online" else 0))
 
+    settings = replace(settings, random_start=max(int(settings.random_start), schema.given))
+
+    if settings.screen > 1 and not schema.previews:
+        raise InputError("explorer.screen needs a world that has previews, such as Lenia")
+    if settings.traits and not schema.traits:
+        raise InputError("explorer.traits=true needs a world that has traits, and this has none")
+    if settings.babbling == "motor" and (settings.like.rows or settings.like.picture):
+        raise InputError("explorer.like steers goals, so it needs explorer.babbling=goal")
+    if settings.babbling == "motor" and settings.interest == "niches":
+        raise InputError("explorer.interest=niches aims at outcomes: use explorer.babbling=goal")
+    if settings.space == "dino" and not find_spec("transformers"):
+        raise InputError('explorer.space=dino needs an extra: pip install ".[dino]" in the clone')
     if schema.bounds is None:
         for name, only in (("babbling", "goal"), ("inverse", "nearest")):
             if getattr(settings, name) != only:
@@ -48,6 +61,13 @@ def settle(settings: ExplorerSettings, schema: Schema) -> ExplorerSettings:
 
 def dimensions(settings: ExplorerSettings, schema: Schema) -> int:
     """Return the number of axes of the goal space."""
+    return own_axes(settings, schema) + settings.traits * schema.traits
+
+
+def own_axes(settings: ExplorerSettings, schema: Schema) -> int:
+    """Return how many of them come before the traits."""
+    if settings.space == "dino":
+        return settings.dino.axes
     if settings.space == "outcome":
         return PICTURE_SIDE**2 if schema.pictures else schema.observation.shape[0]
     if settings.space == "hand":

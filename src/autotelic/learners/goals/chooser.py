@@ -51,7 +51,7 @@ class Chooser:
         axes = self._experience.bounds.shape[1]
         box = np.outer([0.0, 1.0], np.ones(axes)) if self._motor else goal_box
         self._model = INTERESTS[self._settings.interest](self._settings, box, goal_box, self._seed)
-        self._seen = 0
+        self._model.experience, self._seen = self._experience, 0
 
     def _update(self) -> None:
         experience = self._experience

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autotelic.learners.goals.checks import failures
 from autotelic.learners.goals.index import Floats, Index, Integers
 from autotelic.rows import Rows
+from autotelic.worlds.world import Schema, without_pictures
 
 _MOST_LEAVES = 256
 _FEW_AXES = 10
@@ -17,16 +19,19 @@ class Experience:
 
     Attributes:
         outcomes: The index of the codes.
+        records: Outcomes that are records, without their observations.
+        kinds: What each niche stands for.
         moved: The number of rows when the codes last moved, or 0.
         bounds: The lows and highs of vector parameters, shape (2, p).
     """
 
-    def __init__(self, dimensions: int, bounds: Floats | None) -> None:
-        self.params, self.goals, self.parents = Rows(), Rows(), Rows()
-        self.bounds = np.empty((2, 0)) if bounds is None else bounds.T.copy()
+    def __init__(self, dimensions: int, schema: Schema, traits: bool) -> None:
+        self.params, self.goals, self.parents, self.records = Rows(), Rows(), Rows(), Rows()
+        self.bounds = np.empty((2, 0)) if schema.bounds is None else schema.bounds.T.copy()
+        self.kinds = schema.niches
         self.outcomes = _index(dimensions)
         self.moved = 0
-        self._commands = _index(self.bounds.shape[1])
+        self._commands, self._traits = _index(self.bounds.shape[1]), traits
 
     def add(
         self,
@@ -34,19 +39,32 @@ class Experience:
         goals: Floats,
         parents: Integers,
         codes: Floats,
-        failed: NDArray[np.bool_] | None,
+        outcomes: NDArray[Any],
     ) -> None:
         """Append rows. If `codes` has the earlier rows too, they replace the old ones."""
         self.params.extend(params)
         self.goals.extend(goals)
         self.parents.extend(parents)
-        if failed is not None:
+        if outcomes.dtype.names:
+            self.records.extend(without_pictures(outcomes))
+            codes = self.with_traits(codes, self.records.array[len(self.records) - len(codes) :])
+        if (failed := failures(outcomes)) is not None:
             codes = codes.copy()
             codes[len(codes) - len(params) :][failed] = np.nan
         if len(codes) > len(params):
             codes[: len(self.outcomes)][np.isnan(self.outcomes.points[:, 0])] = np.nan
             self.outcomes, self.moved = _index(codes.shape[1]), len(codes)
         self.outcomes.add(codes)
+
+    def with_traits(self, codes: Floats, outcomes: NDArray[Any]) -> Floats:
+        """Return whole points of the goal space, from the space's own axes and the outcomes."""
+        return np.hstack([codes, outcomes["traits"]]) if self._traits else codes
+
+    def niches(self, start: int) -> NDArray[Any]:
+        """Return the niche of each row from `start` on. A world that has none is all one niche."""
+        if len(self.kinds) > 1:
+            return self.records.array["niche"][start:]
+        return np.zeros(len(self.params) - start, int)
 
     @property
     def commands(self) -> Index:

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autotelic.devices import Device
 from autotelic.errors import InputError
-from autotelic.learners.goals.checks import failures, finite_rows, rows_of
+from autotelic.learners.goals.breeder import Breeder
+from autotelic.learners.goals.checks import finite_rows, rows_of
 from autotelic.learners.goals.choices import dimensions, settle
 from autotelic.learners.goals.chooser import Chooser
 from autotelic.learners.goals.experience import Experience
@@ -19,9 +20,11 @@ from autotelic.learners.goals.interest.base import draw_uniform
 from autotelic.learners.goals.inverse import INVERSES
 from autotelic.learners.goals.settings import ExplorerSettings
 from autotelic.learners.goals.spaces import make_space
+from autotelic.learners.goals.spaces.pretraining import make_examples
 from autotelic.learners.goals.spaces.summaries import summariser
+from autotelic.learners.goals.steering import steer
 from autotelic.seeds import Stream, generator
-from autotelic.worlds.world import Breeding, Described
+from autotelic.worlds.world import Described, no_bounds
 
 
 class Proposal(NamedTuple):
@@ -42,6 +45,9 @@ class Explorer:
     schema, and never runs the world. Keyword arguments override fields of `settings`. With an
     `executor`, retraining runs in the background, and the results are the same.
 
+    The space `pretrained` learns from `examples`, which are summaries. Only if there are none does
+    it run the world, to make some.
+
     Attributes:
         summarise: Turns outcomes into what `learn` takes.
     """
@@ -54,19 +60,32 @@ class Explorer:
         seed: int = 0,
         device: Device = "auto",
         executor: Executor | None = None,
+        examples: NDArray[Any] | None = None,
         **overrides: Any,
     ) -> None:
+        if not hasattr(world, "schema"):
+            raise no_bounds(getattr(world, "__name__", "the world"))
         self._schema = schema = world.schema
         self.settings = settings = settle(
             replace(settings or ExplorerSettings(), **overrides), schema
         )
-        self.space = make_space(settings, schema, seed, device, executor)
         self.summarise = summariser(settings, schema)
+
+        def gather() -> NDArray[Any]:
+            return make_examples(world, self.summarise, seed) if examples is None else examples
+
+        self.space = make_space(settings, schema, seed, device, executor, gather)
         self._axes = dimensions(settings, schema)
-        self._experience = Experience(self._axes, schema.bounds)
-        self._chooser = Chooser(settings, self._experience, self.space.box, seed)
+        self._experience = Experience(self._axes, schema, settings.traits)
+        box = None if settings.traits else self.space.box
+        self._chooser = Chooser(settings, self._experience, box, seed)
+        self._liked: NDArray[Any] | None = None
         self._inverse = INVERSES[settings.inverse](settings, self._experience, seed)
-        self._breeder = cast(Breeding, world) if schema.bounds is None else None
+        self._breeder = (
+            Breeder(world, self._experience, settings.screen, seed)
+            if schema.bounds is None
+            else None
+        )
         self._seed, self._random_start = seed, int(settings.random_start)
         self._asked: Proposal | None = None
 
@@ -77,12 +96,12 @@ class Explorer:
     @property
     def goals(self) -> Floats:
         """The goal of each experiment so far."""
-        return self._experience.goals.array
+        return self._experience.goals.array.copy()
 
     @property
     def codes(self) -> Floats:
         """Where each experiment so far lies in the goal space; NaN if it failed."""
-        return self._experience.outcomes.points
+        return self._experience.outcomes.points.copy()
 
     @property
     def experienced(self) -> bool:
@@ -97,8 +116,8 @@ class Explorer:
         """
         if self._asked is not None:
             raise RuntimeError("ask was called twice: tell the outcomes of the last ask first")
-        if count < 1:
-            raise InputError(f"count must be at least 1, not {count}")
+        if not hasattr(count, "__index__") or count < 1:
+            raise InputError(f"count must be a whole number of at least 1, not {count!r}")
         self._asked = self.propose(count)
         return self._asked.params
 
@@ -116,14 +135,15 @@ class Explorer:
         _, goal, parent = self._asked
         params = finite_rows("params", params, self._schema.params, len(parent))
         outcomes = rows_of("outcomes", outcomes, self._schema.outcome, len(parent))
-        self.learn(Proposal(params, goal, parent), self.summarise(outcomes), failures(outcomes))
+        self.learn(Proposal(params, goal, parent), self.summarise(outcomes), outcomes)
         self._asked = None
 
     def reach(self, goals: ArrayLike) -> NDArray[Any]:
         """Return the best guess at the parameters for each of `goals`, shape (n, d)."""
         goals = finite_rows("goals", goals, np.dtype(("f8", (self._axes,))))
         self._require_experience()
-        return self._inverse.reach(goals)[0]
+        params = self._inverse.reach(goals)[0]
+        return params if self._breeder else np.clip(params, *self._experience.bounds)
 
     def predict(self, params: ArrayLike) -> Floats:
         """Return the point of the goal space that each row of `params` is expected to reach."""
@@ -133,24 +153,25 @@ class Explorer:
         self._require_experience()
         return self._inverse.predict(params)[0]
 
+    def like(self, outcomes: ArrayLike) -> None:
+        """From now on, aim the share `like.share` of goals near these outcomes."""
+        self._liked = rows_of("outcomes", outcomes, self._schema.outcome)
+
     def propose(self, count: int) -> Proposal:
         """Return what `ask` would, with the reasons. The same call gives the same answer."""
         first = len(self)
-        random = self._random_start - first if self._experience.outcomes.stored > 1 else count
-        if random <= 0:
+        start = self._random_start if self._experience.outcomes.stored > 1 else first + count
+        if first >= start and not self.settings.fresh and not self._breeder:
             return self._aim(first, count)
-        if random >= count:
-            return self._draw(first, count)
-        parts = zip(
-            self._draw(first, random), self._aim(first + random, count - random), strict=True
-        )
-        return Proposal(*map(np.concatenate, parts))
+        random = [
+            row < start or generator(self._seed, Stream.DETOUR, row).random() < self.settings.fresh
+            for row in range(first, first + count)
+        ]
+        return self._choose(first, count, np.array(random))
 
-    def learn(
-        self, tried: Proposal, summaries: NDArray[Any], failed: NDArray[np.bool_] | None = None
-    ) -> None:
-        """Do what `tell` does, for outcomes that `summarise` has already reduced."""
-        self._experience.add(*tried, self.space.add(summaries), failed)
+    def learn(self, tried: Proposal, summaries: NDArray[Any], outcomes: NDArray[Any]) -> None:
+        """Do what `tell` does, for outcomes that `summarise` has reduced. Pictures may be gone."""
+        self._experience.add(*tried, self.space.add(summaries), outcomes)
 
     def save(self) -> dict[str, NDArray[Any]]:
         """Return all that `restore` needs besides the history. Its size does not grow."""
@@ -162,36 +183,51 @@ class Explorer:
         state: Mapping[str, NDArray[Any]],
         tried: Proposal,
         summaries: NDArray[Any],
-        failed: NDArray[np.bool_] | None = None,
+        outcomes: NDArray[Any],
     ) -> None:
         """Bring a new explorer to a saved state, given the rows that it had learned from."""
         if len(self) or not len(tried.params) == len(summaries) == state["count"]:
             raise InputError(f"restore needs a new explorer and exactly {state['count']} rows")
-        self._experience.add(*tried, self.space.restore(state, summaries), failed)
+        self._experience.add(*tried, self.space.restore(state, summaries), outcomes)
         self._experience.moved = int(state["moved"])
 
     def _require_experience(self) -> None:
         if not self.experienced:
             raise InputError("there is no outcome to go by yet: explore first")
 
-    def _draw(self, first: int, count: int) -> Proposal:
+    def _choose(self, first: int, count: int, random: NDArray[np.bool_]) -> Proposal:
+        """Propose rows of which some, or all, are random."""
+        goals, parents = np.full((count, self._axes), np.nan), np.full(count, -1)
         if self._breeder:
-            params = np.empty(count, self._schema.params)
-            for i in range(count):
-                params[i] = self._breeder.sample(generator(self._seed, Stream.PROPOSAL, first + i))
+            steered: list[int] = []
+            if not random.all():
+                goals, steered = self._goals(first, count)
+                parents = np.where(random, -1, self._experience.outcomes.nearest(goals))
+            params = self._breeder.breed(first, parents, set(steered))
         else:
             params = draw_uniform(self._experience.bounds, self._inverse.key, first, count)
-        return Proposal(params, np.full((count, self._axes), np.nan), np.full(count, -1))
+            if not random.all():
+                aimed, goals, parents = self._aim(first, count)
+                params[~random], parents[random] = aimed[~random], -1
+        goals[random] = np.nan
+        return Proposal(params, goals, parents)
 
     def _aim(self, first: int, count: int) -> Proposal:
-        choices = self._chooser.choose(first, count)
+        """Propose vectors of which none is random."""
+        choices, _ = self._goals(first, count)
         if self.settings.babbling == "motor":
             return Proposal(choices, *self._inverse.predict(choices))
-        if not self._breeder:
-            params, parents = self._inverse.explore(choices, first)
-            return Proposal(params, choices, parents)
-        params, parents = self._inverse.reach(choices)
-        for i in range(count):
-            rng = generator(self._seed, Stream.PROPOSAL, first + i)
-            params[i] = self._breeder.mutate(params[i], rng)
+        params, parents = self._inverse.explore(choices, first)
         return Proposal(params, choices, parents)
+
+    def _goals(self, first: int, count: int) -> tuple[Floats, list[int]]:
+        """Return the choices, and which of them were steered."""
+        goals, like = self._chooser.choose(first, count), self.settings.like
+        if like.rows or self._liked is not None:
+            experience = self._experience
+            targets = experience.outcomes.points[[row for row in like.rows if row < len(self)]]
+            if self._liked is not None:
+                codes = self.space.encode(self.summarise(self._liked))
+                targets = np.concatenate([targets, experience.with_traits(codes, self._liked)])
+            return goals, steer(goals, first, targets, experience.outcomes, like.share, self._seed)
+        return goals, []

@@ -62,7 +62,11 @@ class Index:
 
     def nearest(self, goals: Floats) -> Integers:
         """Return the row nearest to each of `goals`, shape (n, d)."""
-        return _nearest(self.tree, goals)
+        return _nearest(self.tree, goals, 1)[:, 0]
+
+    def neighbours(self, goals: Floats, count: int) -> Integers:
+        """Return the `count` rows nearest to each goal, in order, or all if there are fewer."""
+        return _nearest(self.tree, goals, min(count, self.stored))
 
 
 @summing
@@ -184,8 +188,8 @@ def search(tree: Tree, goal: Floats, rows: Integers, squares: Floats, limit: flo
 
 
 @compiled
-def _nearest(tree: Tree, goals: Floats) -> Integers:
-    found, square = np.zeros(len(goals), np.int64), np.empty(1)
+def _nearest(tree: Tree, goals: Floats, count: int) -> Integers:
+    found, square = np.zeros((len(goals), count), np.int64), np.empty(count)
     for i, goal in enumerate(goals):
-        search(tree, goal, found[i : i + 1], square, np.inf)
+        search(tree, goal, found[i], square, np.inf)
     return found

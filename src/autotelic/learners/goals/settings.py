@@ -26,6 +26,10 @@ class VaeSettings(Settings):
         16, "Pictures in a batch. Many small steps learn more than a few large.", 1, 4096
     )
     steps: int = setting(150, "Batches in one retraining.", 1, 1_000_000)
+    epochs: int = setting(0, "If not 0, this many passes take the place of `steps`.", 0, 10_000)
+    vary: Literal["symmetries", "paper"] = setting(
+        "symmetries", "Train on the square's 8 orientations; or rolled, turned and flipped."
+    )
     threads: int = setting(1, "CPU threads for training. The rounding depends on it.", 1, 256)
 
     def __post_init__(self) -> None:
@@ -113,14 +117,50 @@ class WeightedSettings(Settings):
 
 
 @dataclass(frozen=True)
+class NichesSettings(Settings):
+    """Aiming at rare outcomes."""
+
+    rivals: int = setting(16, "Rows of which the rarest is aimed at.", 1, 1000)
+    wear: float = setting(
+        0.03, "How much less a row counts for each child that it has had.", 0, 100
+    )
+
+
+@dataclass(frozen=True)
+class PretrainSettings(Settings):
+    """The examples and the training of the space `pretrained`."""
+
+    source: str = setting("", "A run, or a folder of pictures; by default random draws.", path=True)
+    rounds: int = setting(20, "Retrainings, of which the best in validation is kept.", 1, 10_000)
+
+
+@dataclass(frozen=True)
+class DinoSettings(Settings):
+    """The space `dino`."""
+
+    model: str = setting("facebook/dinov2-small", "Its name on the hub, or a folder.", fixed=True)
+    size: int = setting(112, "Side of the picture that it sees.", 14, 1036, fixed=True)
+    axes: int = setting(16, "Its features are projected to this many.", 1, 384, fixed=True)
+
+
+@dataclass(frozen=True)
+class LikeSettings(Settings):
+    """Steering: more like these."""
+
+    rows: tuple[int, ...] = setting((), "Rows to find more of.", 0, 10**12, ordered=False)
+    picture: str = setting("", "A picture to find more like, light on dark.", path=True)
+    share: float = setting(0.7, "Share of the goals that go to them.", 0, 1)
+
+
+@dataclass(frozen=True)
 class ExplorerSettings(Settings):
     """An explorer is a product of four choices. `auto` takes what suits the world."""
 
-    space: Literal["auto", "outcome", "hand", "random", "online"] = setting(
+    space: Literal["auto", "outcome", "hand", "random", "pretrained", "online", "dino"] = setting(
         "auto", "The goal space: `outcome` for vectors, `online` for pictures.", fixed=True
     )
     babbling: Literal["goal", "motor"] = setting("goal", "Choose outcomes, or parameters.")
-    interest: Literal["auto", "uniform", "grid", "tree", "gmm", "novelty"] = setting(
+    interest: Literal["auto", "uniform", "grid", "tree", "gmm", "novelty", "niches"] = setting(
         "auto", "How they are chosen: `novelty` for goals among vectors, else `uniform`."
     )
     inverse: Literal["auto", "nearest", "weighted", "linear"] = setting(
@@ -132,6 +172,10 @@ class ExplorerSettings(Settings):
         0,
         10**9,
     )
+    fresh: float = setting(0.0, "Share of later experiments that are random too.", 0, 1)
+    screen: int = setting(1, "Candidates for each experiment, of which a model picks one.", 1, 1000)
+    clip: bool = setting(False, "Clip outcomes to the goal box, as Explauto does.", fixed=True)
+    traits: bool = setting(False, "Add the world's own traits to the goal space.", fixed=True)
     noise: float = setting(
         0.1, "Exploration noise on vector parameters, as a share of each range.", 0, 10
     )
@@ -149,3 +193,7 @@ class ExplorerSettings(Settings):
     tree: TreeSettings = TreeSettings()
     gmm: GmmSettings = GmmSettings()
     weighted: WeightedSettings = WeightedSettings()
+    niches: NichesSettings = NichesSettings()
+    pretrain: PretrainSettings = PretrainSettings()
+    dino: DinoSettings = DinoSettings()
+    like: LikeSettings = LikeSettings()

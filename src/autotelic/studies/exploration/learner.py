@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autotelic.learners.goals.checks import failures
 from autotelic.learners.goals.explorer import Explorer, Proposal
 from autotelic.recipes import ExplorationConfig
 from autotelic.storage import checkpoints
@@ -22,10 +21,17 @@ from autotelic.studies.exploration.rounds import (
     join_proposals,
     spans,
 )
-from autotelic.studies.exploration.shard import BULK, Shard, without_pictures
-from autotelic.worlds.world import Described, Schema
+from autotelic.studies.exploration.shard import BULK, Shard
+from autotelic.worlds.world import Described, Schema, without_pictures
 
 _READ_BYTES = 2**23
+
+
+class Guides(NamedTuple):
+    """What the user gave: summaries to pretrain on, and outcomes to find more like."""
+
+    examples: NDArray[Any] | None = None
+    liked: NDArray[Any] | None = None
 
 
 class Learner:
@@ -36,20 +42,33 @@ class Learner:
     """
 
     def __init__(
-        self, config: ExplorationConfig, world: Described, run: StoredRun, *, training: bool = True
+        self,
+        config: ExplorationConfig,
+        world: Described,
+        run: StoredRun,
+        guides: Guides | None = None,
+        *,
+        training: bool = True,
     ) -> None:
-        self._round = config.round
+        self._round, guides = config.round, guides or Guides()
         self._executor = ThreadPoolExecutor(1) if training else None
         self.explorer = Explorer(
-            world, config.explorer, seed=config.seed, device=config.device, executor=self._executor
+            world,
+            config.explorer,
+            seed=config.seed,
+            device=config.device,
+            executor=self._executor,
+            examples=guides.examples,
         )
+        if guides.liked is not None:
+            self.explorer.like(guides.liked)
         self._waiting: list[tuple[Proposal, Block]] = []
         self._count = run.count
         self._reported: dict[str, float] = {}
         if run.commit.checkpoint:
             state = checkpoints.read(run.folder.checkpoints / run.commit.checkpoint)
             tried, block = self._read(run, world.schema, 0, learned := int(state["count"]))
-            self.explorer.restore(state, tried, block.summaries, failures(block.outcomes))
+            self.explorer.restore(state, tried, block.summaries, block.outcomes)
             if learned < run.count:
                 self._waiting.append(self._read(run, world.schema, learned, run.count))
 
@@ -85,9 +104,7 @@ class Learner:
         if self._waiting:
             proposals, blocks = zip(*self._waiting, strict=True)
             block, self._waiting = join_blocks(blocks), []
-            self.explorer.learn(
-                join_proposals(proposals), block.summaries, failures(block.outcomes)
-            )
+            self.explorer.learn(join_proposals(proposals), block.summaries, block.outcomes)
 
     def news(self) -> dict[str, float]:
         """Return the metrics that have changed since the last call."""
@@ -109,10 +126,13 @@ class Learner:
 
 
 def stored_learner(
-    config: ExplorationConfig, make_world: Callable[[], Described], folder: RunFolder
+    config: ExplorationConfig,
+    make_world: Callable[[], Described],
+    folder: RunFolder,
+    guides: Guides,
 ) -> Learner:
     """Build a `Learner` from arguments that can be sent to an actor."""
-    return Learner(config, make_world(), StoredRun(folder))
+    return Learner(config, make_world(), StoredRun(folder), guides)
 
 
 class Resident(Learner):

@@ -3,22 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from numpy.lib.recfunctions import repack_fields
 from numpy.typing import NDArray
 
 from autotelic.learners.goals.spaces.summaries import Summarise
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.history import BlockWriter
 from autotelic.studies.exploration.rounds import Block
-from autotelic.worlds.world import World, observations
+from autotelic.worlds.world import World, observations, without_pictures
 
 BULK = "observation"
 _TEST_ROWS = 2**50  # Tests take their chance from rows that no history reaches.
-
-
-def without_pictures(outcomes: NDArray[Any]) -> NDArray[Any]:
-    """Return a copy of outcomes whose observations are pictures, with the other fields alone."""
-    return repack_fields(outcomes[[name for name in outcomes.dtype.names or () if name != BULK]])
 
 
 class Shard:

@@ -17,8 +17,8 @@ from autotelic.recipes import ExplorationConfig
 from autotelic.storage.columns import Column, split
 from autotelic.storage.folder import replace_file
 from autotelic.storage.reader import StoredRun
-from autotelic.studies.exploration import evaluation
-from autotelic.studies.exploration.learner import Resident, stored_learner
+from autotelic.studies.exploration import evaluation, pictures
+from autotelic.studies.exploration.learner import Guides, Resident, stored_learner
 from autotelic.studies.exploration.rounds import Block, Explored, explore, join_blocks, spans
 from autotelic.studies.exploration.shard import BULK, Shard
 from autotelic.studies.study import Crew, Round
@@ -46,10 +46,14 @@ class Exploration:
         *,
         resident: bool = False,
     ) -> None:
-        self._make_world, self._schema = make_world, make_world().schema
+        self._make_world, self._schema = make_world, (world := make_world()).schema
         self.config = replace(config, explorer=settle(config.explorer, self._schema))
         self.attributes = {"classes": list(self._schema.classes), **(attributes or {})}
         self.columns = _columns(self.config, self._schema)
+        self._guides = Guides(
+            pictures.examples(self.config.explorer, self._schema, config.seed),
+            pictures.liked(self.config.explorer, world),
+        )
         self._test_goals = np.array(self.attributes.get("test_goals", []))
         self._test_at, self._resident = test_at, resident
 
@@ -61,9 +65,10 @@ class Exploration:
         if self._resident:
             self._learner = self._shards = crew.learner(partial(Resident, *learning, shard))
         else:
-            self._learner = crew.learner(partial(stored_learner, *learning))
+            self._learner = crew.learner(partial(stored_learner, *learning, self._guides))
             blocks = math.ceil(min(config.round, config.budget) / config.block)
             self._shards = crew.shards(shard, blocks)
+        self._travellers = int(run["traveller"][:].sum()) if "traveller" in run else 0
         self._tallies = {
             field: np.bincount(run[field][:], minlength=len(names))
             for field, names in self._tallied().items()
@@ -109,6 +114,9 @@ class Exploration:
 
     def _counts(self, rows: Mapping[str, Any], stop: int) -> dict[str, float]:
         metrics: dict[str, float] = {}
+        if "traveller" in rows:
+            self._travellers += int(rows["traveller"].sum())
+            metrics["found/traveller"] = self._travellers
         for field, names in self._tallied().items():
             self._tallies[field] += np.bincount(rows[field], minlength=len(names))
             counts = dict(zip(names, self._tallies[field].tolist(), strict=True))

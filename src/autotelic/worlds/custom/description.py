@@ -97,10 +97,12 @@ def as_outcome(value: Any) -> NDArray[Any]:
     return outcome
 
 
-def require_shape(outcome: NDArray[Any], shape: tuple[int, ...]) -> None:
+def require_shape(outcome: NDArray[Any], shape: tuple[int, ...], which: str) -> None:
     """Refuse an outcome whose shape is not that of the first."""
     if outcome.shape != shape:
-        raise InputError(f"an outcome has shape {outcome.shape}, and the first had {shape}")
+        raise InputError(
+            f"the outcome of {which} has shape {outcome.shape}, and the first had {shape}"
+        )
 
 
 def _checked(name: str, bounds: Any) -> tuple[list[list[float]], list[str] | None]:

@@ -17,11 +17,12 @@ from autotelic.errors import InputError, RunError
 from autotelic.worlds.custom import worker
 from autotelic.worlds.custom.description import Description, require_shape
 from autotelic.worlds.custom.settings import CallSettings
-from autotelic.worlds.custom.worker import CRASHED, NOT_FINITE, OK, REFUSED, TIMED_OUT
+from autotelic.worlds.custom.system import EARLY_CALLS
+from autotelic.worlds.custom.worker import CRASHED, NOT_FINITE, OK, TIMED_OUT
 
 FAILURES = ("none", "raised", "timed-out", "not-finite", "crashed")
 _IMPORT_TIME = 300
-_EARLY_CALLS, _EARLY_HANGS = 30, 6
+_EARLY_HANGS = 6
 
 
 class Caller:
@@ -67,10 +68,8 @@ class Caller:
         with suppress(OSError):  # If it has died, receiving says so.
             self._connection.send((params, seed, row))
         status, result = self._receive(self._settings.timeout)
-        if status == REFUSED:
-            raise InputError(f"world={self._reference}: {result}")
         if status == OK and not (abs(result.astype(float)) < 3e38).all():
-            return NOT_FINITE, "It returned NaN or infinity."
+            return NOT_FINITE, "It returned NaN, infinity, or a number past 3e38."
         return status, result
 
     def close(self) -> None:
@@ -104,7 +103,7 @@ def describe(reference: str, settings: CallSettings, *, probe: bool) -> Descript
         if not probe:
             return described
         rng, failures = np.random.default_rng(0), list[int]()
-        while len(failures) < _EARLY_CALLS and failures.count(TIMED_OUT) < _EARLY_HANGS:
+        while len(failures) < EARLY_CALLS and failures.count(TIMED_OUT) < _EARLY_HANGS:
             params = rng.uniform(*np.transpose(described.bounds))
             status, result = caller.call(params, 0, len(failures))
             if status == OK:
@@ -146,7 +145,7 @@ class GuardedWorld:
                 observations[i] = np.nan if observations.dtype.kind == "f" else 0
                 self.last_failure = f"Row {(first or 0) + i} {_account(row, result)}\n"
                 continue
-            require_shape(result, observations.shape[1:])
+            require_shape(result, observations.shape[1:], f"row {(first or 0) + i}")
             if observations.dtype == np.uint8 != result.dtype:
                 raise InputError(f"an outcome has type {result.dtype}, and the first had uint8")
             observations[i] = result

@@ -13,6 +13,8 @@ from autotelic.seeds import Stream, generator
 from autotelic.worlds.custom.description import Description, as_outcome, require_shape
 from autotelic.worlds.world import Schema
 
+EARLY_CALLS = 30
+
 
 class System:
     """Describes something that the caller runs, such as real hardware, to an `Explorer`.
@@ -37,7 +39,13 @@ class System:
 
 
 class FunctionWorld:
-    """What `world` makes of a function. Calling it still calls the function."""
+    """What `world` makes of a function. Calling it still calls the function.
+
+    Attributes:
+        seed: That of the `rng` which `run` gives the function.
+    """
+
+    seed = 0
 
     def __init__(self, function: Callable[..., Any], bounds: Any, outcome_bounds: Any = None):
         self.function, self.description = function, Description.of(bounds, outcome_bounds)
@@ -49,8 +57,13 @@ class FunctionWorld:
 
     @cached_property
     def schema(self) -> Schema:
-        """The types of its rows. Finding them calls the function once, at the middle."""
-        return self.description.with_outcome(self.call(self.bounds.mean(axis=1), 0, 0)).schema()
+        """The types of its rows. Finding them calls the function until it gives an outcome."""
+        rng = np.random.default_rng(0)
+        for row in range(EARLY_CALLS):
+            outcome = self.call(rng.uniform(*self.bounds.T), 0, row)
+            if np.isfinite(outcome).all():
+                break
+        return self.description.with_outcome(outcome).schema()
 
     def call(self, params: NDArray[np.float64], seed: int, row: int) -> NDArray[Any]:
         """Run one experiment."""
@@ -65,7 +78,9 @@ class FunctionWorld:
         self._row = first + len(params)
         outcomes = np.empty(len(params), self.schema.outcome)
         for i, row in enumerate(params):
-            require_shape(outcome := self.call(row, 0, first + i), outcomes.shape[1:])
+            outcome = self.call(row, self.seed, first + i)
+            if outcome.size > 1 or not np.isnan(outcome).all():
+                require_shape(outcome, outcomes.shape[1:], f"row {first + i}")
             outcomes[i] = outcome
         return outcomes
 

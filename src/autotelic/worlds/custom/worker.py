@@ -2,9 +2,8 @@
 
 import os
 import random
-import signal
+import subprocess
 import sys
-import threading
 import traceback
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -14,6 +13,7 @@ import numpy as np
 
 from autotelic.errors import InputError
 from autotelic.worlds.custom.system import FunctionWorld
+from autotelic.worlds.world import no_bounds
 
 OK, RAISED, TIMED_OUT, NOT_FINITE, CRASHED, REFUSED = range(6)
 
@@ -24,6 +24,10 @@ def load(reference: str) -> FunctionWorld:
     folder = Path.cwd()
     if module.endswith(".py"):
         folder, module = Path(module).absolute().parent, Path(module).stem
+    if module in sys.modules and (folder / f"{module}.py").exists():
+        raise InputError(
+            f"{module} is also the name of a module that Python needs: rename the file"
+        )
     sys.path.insert(0, str(folder))
     try:
         imported = import_module(module)
@@ -36,7 +40,7 @@ def load(reference: str) -> FunctionWorld:
     if not callable(found := getattr(imported, name, None)):
         raise InputError(f"{imported.__file__} has no function {name}")
     if not isinstance(found, FunctionWorld):
-        raise InputError(f"{name} has no bounds: put @autotelic.world(bounds=[...]) above it")
+        raise no_bounds(name)
     return found
 
 
@@ -53,21 +57,16 @@ def _serve(connection: Connection, reference: str) -> None:
         np.random.seed(random.getrandbits(32))
         try:
             connection.send((OK, world.call(params, seed, row)))
-        except InputError as error:
-            connection.send((REFUSED, str(error)))
         except (Exception, SystemExit) as error:
             frames = error.__traceback__
-            for _ in range(2):  # This frame and the next are not the user's.
-                frames = frames and frames.tb_next
+            while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
+                frames = frames.tb_next  # These are not the user's.
             connection.send((RAISED, "".join(traceback.format_exception(None, error, frames))))
 
 
-def _end_with_parent(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
-
-
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, args=(os.dup(0),), daemon=True).start()
+    # Standard input closes when the parent dies. A thread could not act on that while the function
+    # holds the GIL, so a process waits for it, and then ends the whole group.
+    subprocess.Popen(["/bin/sh", "-c", "read line; kill -9 0"])
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _serve(Connection(int(sys.argv[1])), sys.argv[2])

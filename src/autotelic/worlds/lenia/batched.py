@@ -16,9 +16,10 @@ _PATIENCE = 10  # Updates between two tests for a batch that stands still; each 
 def roll_out(
     initials: NDArray[np.float32], rules: Sequence[Rule], updates: int, device: str
 ) -> list[Rollout]:
-    """Run `initials`, shape (n, H, W), each under its rule. All share one growth function."""
+    """Run `initials`, shape (n, H, W), each under its rule."""
     count, height, width = initials.shape
-    (growth,) = {GROWTHS.index(rule.growth) for rule in rules}
+    growths = torch.tensor([GROWTHS.index(rule.growth) for rule in rules], device=device)
+    usual, *others = sorted({GROWTHS.index(rule.growth) for rule in rules})
     dy, dx = (np.minimum(np.arange(size), size - np.arange(size)) for size in (height, width))
     # An even kernel has a real spectrum.
     spectra = np.fft.rfft2([rule.kernel(dy, dx) for rule in rules]).real
@@ -35,7 +36,10 @@ def roll_out(
         transform = torch.fft.rfft2(state)
         torch.view_as_real(transform).mul_(spectrum)
         z = torch.fft.irfft2(transform, s=(height, width)).sub_(peak).mul_(sharpness)
-        delta = (bump(growth, z) * rise).sub_(fall)
+        bumps = bump(usual, z)
+        for other in others:
+            bumps = torch.where(growths[:, None, None] == other, bump(other, z), bumps)
+        delta = (bumps * rise).sub_(fall)
         previous, state = state, delta.add_(state).clamp_(0, 1).nan_to_num_(0)
         rows[:, step], columns[:, step] = state.sum(2), state.sum(1)
         if step % _PATIENCE == 0 and torch.equal(state, previous):

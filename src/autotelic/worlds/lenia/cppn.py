@@ -66,6 +66,13 @@ def mutate(genome: Any, rng: np.random.Generator) -> None:
             activation[node] = _new_activation(rng)
 
 
+def jitter(genome: Any, spread: float, rng: np.random.Generator) -> None:
+    """Add Gaussian noise to the weight of every link, in place."""
+    linked = genome["link"] > 0
+    weights = rng.normal(genome["weight"][linked], spread)
+    genome["weight"][linked] = np.clip(weights, -_WEIGHT_LIMIT, _WEIGHT_LIMIT)
+
+
 def render(genome: Any, size: int) -> NDArray[np.float32]:
     """Return the initial state, shape (size, size)."""
     weight = np.where(genome["link"] == ENABLED, genome["weight"], np.float32(0))

@@ -1,9 +1,12 @@
 """What both simulators return."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+Watch = Callable[[NDArray[np.float32]], None]
 
 
 @dataclass(frozen=True)

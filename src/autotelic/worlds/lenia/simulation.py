@@ -67,3 +67,14 @@ def roll_out(
             from autotelic.worlds.lenia import batched
 
             yield from batched.roll_out(initial[None], [rule], updates, "cpu")
+
+
+def film(initial: NDArray[np.float32], rule: Rule, updates: int) -> list[NDArray[np.float32]]:
+    """Return every frame of a rollout on the CPU, the initial state first."""
+    frames = [initial]
+    if tuned.serves(initial.shape, rule):
+        tuned.roll_out(initial, rule, updates, watch=frames.append)
+        return frames + frames[-1:] * (updates + 1 - len(frames))
+    for _ in range(updates):
+        frames.append(next(roll_out(frames[-1:], [rule], 1, "cpu")).last)
+    return frames

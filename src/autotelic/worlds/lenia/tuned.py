@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from autotelic.compiled import compiled
 from autotelic.worlds.lenia.fourier import Singles, mirror_rows, twiddles
 from autotelic.worlds.lenia.packs import WIDTH
-from autotelic.worlds.lenia.rollout import Rollout
+from autotelic.worlds.lenia.rollout import Rollout, Watch
 from autotelic.worlds.lenia.rule import GROWTHS, Rule
 from autotelic.worlds.lenia.stepper import advance, grows
+from autotelic.worlds.torus import occupied
 
 _COLUMNS = 64  # Two packs, on every processor.
 _SLACK = 6  # Cells of room to move, on each side, before the window is placed again.
@@ -28,8 +29,13 @@ def serves(shape: tuple[int, ...], rule: Rule) -> bool:
     return height.bit_count() == 1 and width % _COLUMNS == 0 and 2 * rule.reach < min(shape)
 
 
-def roll_out(initial: Singles, rule: Rule, updates: int, *, crop: bool = True) -> Rollout:
-    """Run `updates` updates. With `crop` off, every update covers the whole grid."""
+def roll_out(
+    initial: Singles, rule: Rule, updates: int, *, crop: bool = True, watch: Watch | None = None
+) -> Rollout:
+    """Run `updates` updates. With `crop` off, every update covers the whole grid.
+
+    `watch` sees each new frame, until one stands still. It changes no rounding.
+    """
     height, width = initial.shape
     rows = np.zeros((updates + 1, height), np.float32)
     columns = np.zeros((updates + 1, width), np.float32)
@@ -46,8 +52,13 @@ def roll_out(initial: Singles, rule: Rule, updates: int, *, crop: bool = True) -
         if step == updates - 1:
             previous = window.frame()
         most = min(_PATIENCE if crop else updates, max(1, updates - 1 - step))
-        made, still = window.advance(rows[step + 1 :][:most], columns[step + 1 :][:most])
-        step += made
+        stop, still = step + most, False
+        while step < stop and not still and not window.crowded(rows[step], columns[step]):
+            ahead = slice(step + 1, step + 2 if watch else stop + 1)
+            made, still = window.advance(rows[ahead], columns[ahead])
+            step += made
+            if watch:
+                watch(window.frame())
         if still:
             rows[step:], columns[step:] = rows[step], columns[step]
             previous = window.frame()
@@ -64,13 +75,7 @@ def _cover(sums: Singles, room: int, unit: int) -> NDArray[np.int64]:
 
     Its length is a multiple of `unit`, or a power of two if `unit` is 0.
     """
-    size = len(sums)
-    gap = longest = first = 0
-    for i in range(2 * size):
-        gap = gap + 1 if sums[i if i < size else i - size] == 0 else 0
-        if longest < gap <= size:
-            longest, first = gap, i + 1
-    extent, length = size - longest, max(unit, 1)
+    (first, extent), size, length = occupied(sums), len(sums), max(unit, 1)
     while length < extent + 2 * room:
         length += unit if unit else length
     if length >= size:

@@ -7,6 +7,7 @@ import numpy as np
 
 from autotelic.compiled import compiled
 from autotelic.dice import roll, within
+from autotelic.learners.goals.experience import Experience
 from autotelic.learners.goals.index import Floats, Index
 from autotelic.learners.goals.settings import CompetenceSettings, ExplorerSettings
 from autotelic.seeds import Stream, key
@@ -18,10 +19,12 @@ class Interest(ABC):
     Attributes:
         box: The lows and highs of its choices, shape (2, d).
         goal_box: The same for the goal space, in which errors are measured.
+        experience: The explorer's history, for a model that needs more than `update` gives.
         learns: Whether it has any use for `update`.
     """
 
     learns: ClassVar[bool] = True
+    experience: Experience
 
     def __init__(
         self, settings: ExplorerSettings, box: Floats, goal_box: Floats, seed: int

@@ -36,7 +36,7 @@ class Linear(Nearest):
         known = self.experience
         data = known.outcomes.tree, known.params.array, known.bounds
         params, rows, _ = _invert(*data, goals, _answering(known.outcomes.stored))
-        return np.clip(params, *known.bounds), rows
+        return params, rows
 
     def explore(self, goals: Floats, first: int) -> tuple[Floats, Integers]:
         known = self.experience

@@ -1,7 +1,7 @@
-"""Goal spaces. Each has two halves: a summary of an outcome, which shards can make without torch,
+"""Goal spaces. Each has two halves: a summary of an outcome, which shards can make,
 and a model that turns summaries into codes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from typing import Any, Protocol
 
@@ -28,6 +28,9 @@ class Space(Protocol):
     def add(self, summaries: NDArray[Any]) -> NDArray[np.float64]:
         """Return the codes of these next rows; or of all rows, if the model has just changed."""
 
+    def encode(self, summaries: NDArray[Any]) -> NDArray[np.float64]:
+        """Return the codes of summaries that are not rows."""
+
     def save(self) -> dict[str, NDArray[Any]]:
         """Return the model."""
 
@@ -38,11 +41,16 @@ class Space(Protocol):
 
 
 def make_space(
-    settings: ExplorerSettings, schema: Schema, seed: int, device: Device, executor: Executor | None
+    settings: ExplorerSettings,
+    schema: Schema,
+    seed: int,
+    device: Device,
+    executor: Executor | None,
+    examples: Callable[[], NDArray[Any]],
 ) -> Space:
-    """Return the space that settled `settings` name."""
-    if settings.space in ("outcome", "hand"):
+    """Return the space that settled `settings` name. `pretrained` learns from `examples`."""
+    if settings.space in ("outcome", "hand", "dino"):
         return PlainSpace(settings, schema)
     from autotelic.learners.goals.spaces.online import OnlineSpace
 
-    return OnlineSpace(settings, seed, resolve(device), executor)
+    return OnlineSpace(settings, seed, resolve(device), executor, examples)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from autotelic.errors import RunError
 from autotelic.learners.goals.settings import ExplorerSettings
 from autotelic.learners.goals.spaces.glimpse import Pictures
-from autotelic.learners.goals.spaces.training import retrain
+from autotelic.learners.goals.spaces.training import retrain, train_best
 from autotelic.learners.goals.spaces.vae import Vae
 from autotelic.rows import Rows
 from autotelic.seeds import Stream, generator
@@ -29,18 +29,24 @@ class OnlineSpace:
 
     A copy of the model trains on the rows so far while the search goes on, and replaces it a fixed
     number of rows later. So it makes no difference when, or in which thread, the training runs.
-    The space `random` is the same model, never trained.
+    The space `random` is the same model, never trained; `pretrained` trains it once, at the start.
     """
 
     def __init__(
-        self, settings: ExplorerSettings, seed: int, device: str, executor: Executor | None
+        self,
+        settings: ExplorerSettings,
+        seed: int,
+        device: str,
+        executor: Executor | None,
+        examples: Callable[[], Pictures] | None = None,
     ) -> None:
         # An untrained encoder's codes have no set scale.
         box = np.outer([-1, 1], np.full(settings.vae.latent, float(settings.box)))
-        self.box: NDArray[np.float64] | None = box if settings.space == "online" else None
+        self.box: NDArray[np.float64] | None = None if settings.space == "random" else box
         self.metrics: dict[str, float] = {}
         self._settings, self._seed, self._device, self._executor = settings, seed, device, executor
         self._vae = self._new_vae()
+        self._examples = examples if settings.space == "pretrained" else None
         self._pictures = Rows()
         self._retrainings = 0
         self._trained = 0  # The rows that the model in use was trained on.
@@ -48,6 +54,12 @@ class OnlineSpace:
         self._finish: Callable[[], Retrained] | None = None
 
     def add(self, summaries: Pictures) -> NDArray[np.float64]:
+        if self._examples:
+            rng, rounds = generator(self._seed, Stream.TRAINING, 0), self._settings.pretrain.rounds
+            self.metrics, self._examples = (
+                train_best(self._vae, self._examples(), rounds, rng),
+                None,
+            )
         self._pictures.extend(summaries)
         count = len(self._pictures)
         codes = self._swap_if_due()
@@ -59,6 +71,9 @@ class OnlineSpace:
         done = len(codes[0]) if codes else count - len(summaries)
         rest = self._vae.encode(self._pictures.array[done:], done)
         return np.concatenate([*codes, rest], dtype=float)
+
+    def encode(self, summaries: Pictures) -> NDArray[np.float64]:
+        return self._vae.encode(summaries).astype(float)
 
     def save(self) -> dict[str, NDArray[Any]]:
         """Return the model in use and the schedule. Training that is under way is left out."""
@@ -74,7 +89,8 @@ class OnlineSpace:
         self._pictures.extend(summaries)
         if self._training > self._trained:
             self._start()
-        return self._vae.encode(summaries).astype(float)
+        self._examples = None if len(summaries) else self._examples
+        return self.encode(summaries)
 
     def _new_vae(self) -> Vae:
         return Vae(self._settings.vae, generator(self._seed, Stream.WEIGHTS, 0), self._device)

@@ -9,7 +9,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from autotelic.learners.goals.choices import PICTURE_SIDE
-from autotelic.learners.goals.settings import ExplorerSettings
+from autotelic.learners.goals.settings import DinoSettings, ExplorerSettings
 from autotelic.learners.goals.spaces.glimpse import Glimpse
 from autotelic.worlds.pictures import as_bytes
 from autotelic.worlds.world import Schema, observations
@@ -25,6 +25,8 @@ def summariser(settings: ExplorerSettings, schema: Schema) -> Summarise:
     if settings.space == "hand":
         return partial(_texture, schema) if schema.feature_bounds is None else _features
     centre = settings.vae.centre and schema.torus
+    if settings.space == "dino":
+        return partial(_dino, schema, Glimpse(settings.dino.size, centre), settings.dino)
     if settings.space == "outcome":
         return partial(_pixels, schema, Glimpse(PICTURE_SIDE, centre))
     return partial(_glimpses, schema, Glimpse(settings.vae.size, centre))
@@ -46,6 +48,14 @@ def _grey(schema: Schema, outcomes: NDArray[Any]) -> NDArray[np.uint8]:
 
 def _glimpses(schema: Schema, glimpse: Glimpse, outcomes: NDArray[Any]) -> NDArray[Any]:
     return glimpse(_grey(schema, outcomes))
+
+
+def _dino(
+    schema: Schema, glimpse: Glimpse, settings: DinoSettings, outcomes: NDArray[Any]
+) -> NDArray[Any]:
+    from autotelic.learners.goals.spaces.dino import embed
+
+    return embed(_glimpses(schema, glimpse, outcomes), settings)
 
 
 def _pixels(schema: Schema, glimpse: Glimpse, outcomes: NDArray[Any]) -> NDArray[Any]:

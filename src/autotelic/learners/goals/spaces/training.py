@@ -1,7 +1,10 @@
 """One retraining of the goal space: which pictures it sees, and how they are varied."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from autotelic.learners.goals.spaces.glimpse import Pictures
 from autotelic.learners.goals.spaces.vae import Vae
@@ -29,9 +32,11 @@ def retrain(
     rows, settings = alive[~held], vae.settings
     if not len(rows):
         return {}
+    vary = _vary if settings.vary == "symmetries" else _vary_as_in_the_paper
+    steps = math.ceil(settings.epochs * len(rows) / settings.batch) or settings.steps
     losses = [
-        vae.learn(_vary(pictures[draw_rows(rows, newest, settings.batch, rng)], rng), rng)
-        for _ in range(settings.steps)
+        vae.learn(vary(pictures[draw_rows(rows, newest, settings.batch, rng)], rng), rng)
+        for _ in range(steps)
     ]
     reconstruction, kl = np.mean(losses, axis=0).tolist()
     metrics = {
@@ -42,6 +47,32 @@ def retrain(
     if held.any():
         metrics["vae/validation"] = vae.evaluate(pictures[alive[held][-_VALIDATED:]])
     return metrics
+
+
+def train_best(
+    vae: Vae, pictures: Pictures, rounds: int, rng: np.random.Generator
+) -> dict[str, float]:
+    """Retrain several times, and keep the weights that did best on the held-out pictures."""
+    best, kept = {"vae/validation": math.inf}, None
+    for _ in range(rounds):
+        losses = retrain(vae, pictures, 0, rng)
+        if losses.get("vae/validation", 0) <= best.get("vae/validation", 0):
+            best, kept = losses, vae.save()
+    if kept:
+        vae.restore(kept)
+    return best
+
+
+def _vary_as_in_the_paper(batch: Pictures, rng: np.random.Generator) -> Pictures:
+    for i, picture in enumerate(batch):
+        half = len(picture) // 2
+        shifts = rng.integers(-half, half + 1, 2) * (rng.random(2) < 0.3)
+        picture = np.roll(picture, shifts, (0, 1))
+        if rng.random() < 0.3:
+            angle = rng.uniform(-40, 40)
+            picture = ndimage.rotate(picture, angle, reshape=False, order=1, mode="grid-wrap")
+        batch[i] = np.flip(picture, tuple(np.flatnonzero(rng.random(2) < 0.2).tolist()))
+    return batch
 
 
 def _vary(batch: Pictures, rng: np.random.Generator) -> Pictures:

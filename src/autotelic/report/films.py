@@ -1,0 +1,121 @@
+"""Replaying experiments as GIF or MP4."""
+
+import math
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from autotelic import config as configuration
+from autotelic.errors import InputError
+from autotelic.measures.species import Travellers, travellers
+from autotelic.recipes.worlds import automaton
+from autotelic.report.gallery import coloured
+from autotelic.storage.reader import StoredRun
+from autotelic.worlds.lenia import Lenia
+from autotelic.worlds.lenia.simulation import film
+from autotelic.worlds.torus import centred, cropped, occupied
+
+Frames = Iterable[NDArray[np.uint8]]
+_RATE, _LEAST_SIDE, _MOST_CELLS = 25, 256, 2**29
+_TILE, _ACROSS, _MOST_SPECIES, _EVERY = 96, 8, 24, 3
+
+
+def replay(run: StoredRun, what: str, out: Path | None, frames: int | None) -> Path:
+    """Write a film of one row, or of `travellers`: one of each species. Returns where it is."""
+    out = out or run.folder.report.with_name(
+        f"{what if what == 'travellers' else 'row-' + what}.gif"
+    )
+    if out.suffix.lower() not in (".gif", ".mp4"):
+        raise InputError(f"--out must end in .gif or .mp4, not {out.name}")
+    world = automaton(configuration.restore(run.settings))
+    cells = world.schema.observation.itemsize
+    if frames and frames * cells > _MOST_CELLS:
+        raise InputError(
+            f"--frames may be at most {_MOST_CELLS // cells} on this grid, not {frames}"
+        )
+    if what == "travellers":
+        pictures = parade(run, travellers(run), frames or 60)
+    else:
+        row = run.row(what)
+        pictures = world.film(run.records("params", world.schema.params, row, row + 1)[0], frames)
+    content = gif(pictures) if out.suffix.lower() == ".gif" else _mp4(pictures)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(content)
+    return out
+
+
+def parade(run: StoredRun, found: Travellers, frames: int) -> Frames:
+    """Return a mosaic in which the founder of each species travels on from its stored state."""
+    founders = [rows[0] for rows in found.species[:_MOST_SPECIES]]
+    world = automaton(configuration.restore(run.settings))
+    if not founders or not isinstance(world, Lenia):
+        raise InputError(f"{run.folder.path} has no lasting travellers")
+    across = min(_ACROSS, len(founders))
+    step = _TILE + 2
+    mosaic = np.full(
+        (frames, math.ceil(len(founders) / across) * step, across * step), 40, np.uint8
+    )
+    for i, row in enumerate(founders):
+        rule = world.rule(run.records("params", world.schema.params, row, row + 1)[0])
+        state = centred(cropped(run["observation"][row]), run["observation"].shape[1]) / 255
+        states = film(state.astype(np.float32), rule, _EVERY * (frames - 1))[::_EVERY]
+        top, left = (1 + step * place for place in divmod(i, across))
+        mosaic[:, top : top + _TILE, left : left + _TILE] = list(_wrapped(states))
+    return mosaic
+
+
+def _wrapped(states: Iterable[NDArray[Any]]) -> Iterator[NDArray[np.uint8]]:
+    """Show each state on a tile, which the pattern leaves on one side and enters on the other."""
+    tile, place, before = np.zeros((_TILE, _TILE), np.uint8), np.full(2, _TILE / 2), None
+    for state in states:
+        cells = np.rint(255 * state).astype(np.uint8)
+        starts = np.array([occupied(cells.max(axis=axis))[0] for axis in (1, 0)])
+        body, size = cropped(cells), len(cells)
+        place = (
+            place - np.divide(body.shape, 2)
+            if before is None
+            else place + (starts - before + size // 2) % size - size // 2
+        )
+        before, tile = starts, np.zeros_like(tile)
+        ys, xs = ((int(at) + np.arange(n)) % _TILE for at, n in zip(place, body.shape, strict=True))
+        tile[np.ix_(ys, xs)] = body
+        yield tile
+
+
+def _pictures(frames: Frames) -> Iterator[Image.Image]:
+    for frame in frames:
+        zoom = max(1, _LEAST_SIDE // max(frame.shape))
+        yield coloured(frame.repeat(zoom, axis=0).repeat(zoom, axis=1))
+
+
+def gif(frames: Frames) -> bytes:
+    """Return frames as a GIF that loops."""
+    first, *rest = _pictures(frames)
+    first.save(
+        file := BytesIO(),
+        "gif",
+        save_all=True,
+        append_images=rest,
+        duration=1000 // _RATE,
+        loop=0,
+        optimize=False,
+    )
+    return file.getvalue()
+
+
+def _mp4(frames: Frames) -> bytes:
+    import av
+
+    with av.open(file := BytesIO(), "w", "mp4") as video:
+        stream = video.add_stream("libx264", _RATE, {"crf": "18"})
+        for i, picture in enumerate(_pictures(frames)):
+            if i == 0:  # Its colour format needs even sides.
+                stream.width, stream.height = (side + side % 2 for side in picture.size)
+            video.mux(stream.encode(av.VideoFrame.from_image(picture.convert("RGB"))))
+        video.mux(stream.encode())
+    return file.getvalue()

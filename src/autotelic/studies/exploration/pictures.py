@@ -1,0 +1,79 @@
+"""The user's pictures and earlier runs, as things to pretrain on or to steer toward."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from autotelic.errors import InputError
+from autotelic.learners.goals.settings import ExplorerSettings
+from autotelic.learners.goals.spaces.pretraining import EXAMPLES, balanced
+from autotelic.learners.goals.spaces.summaries import summariser
+from autotelic.seeds import Stream, generator
+from autotelic.storage.reader import open_run
+from autotelic.worlds.pictures import as_bytes
+from autotelic.worlds.world import Schema
+
+
+def read_picture(path: Path, schema: Schema) -> NDArray[Any]:
+    """Return a picture file as an observation: by brightness, upright, over black, and to scale."""
+    height, width, *channels = schema.observation.shape
+    try:
+        with Image.open(path) as file:
+            picture = ImageOps.exif_transpose(file)
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path} can't be read as a picture: {error}") from None
+    if picture.mode.startswith(("I", "F")):
+        picture = Image.fromarray(as_bytes(np.array(picture, float)[None], None)[0])
+    black = Image.new("RGBA", picture.size, "black")
+    grey = Image.alpha_composite(black, picture.convert("RGBA")).convert("L")
+    values = np.array(ImageOps.pad(grey, (width, height)))
+    if schema.observation.base != np.uint8 or schema.outcome_bounds is not None:
+        low, high = (0, 1) if schema.outcome_bounds is None else schema.outcome_bounds[0]
+        values = low + (high - low) * (values / 255)
+    return np.broadcast_to(values[..., None], (height, width, *channels)) if channels else values
+
+
+def _outcomes(observations: Any, schema: Schema) -> NDArray[Any]:
+    outcomes = np.zeros(len(observations), schema.outcome)
+    outcomes["observation"] = observations
+    return outcomes
+
+
+def liked(settings: ExplorerSettings, world: Any) -> NDArray[Any] | None:
+    """Return the outcome that `like.picture` shows, if there is one."""
+    if not settings.like.picture:
+        return None
+    if not world.schema.pictures:
+        raise InputError("explorer.like.picture needs a world whose outcomes are pictures")
+    picture = read_picture(Path(settings.like.picture), world.schema)
+    return (
+        world.resembling(picture)
+        if hasattr(world, "resembling")
+        else _outcomes([picture], world.schema)
+    )
+
+
+def examples(settings: ExplorerSettings, schema: Schema, seed: int) -> NDArray[Any] | None:
+    """Return summaries of the pictures in `pretrain.source`, if the goal space wants them."""
+    source, rng = Path(settings.pretrain.source), generator(seed, Stream.EXAMPLES, 0)
+    if settings.space != "pretrained" or not settings.pretrain.source:
+        return None
+    if (source / "history.zarr").exists():
+        run = open_run(source)
+        if not run.count or run["observation"].shape[1:] != schema.observation.shape:
+            raise InputError(f"{source} has no observations of shape {schema.observation.shape}")
+        rows = balanced(run["label"][:] if "label" in run else np.ones(run.count), EXAMPLES, rng)
+        pictures = (run["observation"][row] for row in rows.tolist())
+    else:
+        suffixes = Image.registered_extensions()
+        files = sorted(
+            f for f in source.rglob("[!.]*") if suffixes.get(f.suffix.lower()) in Image.OPEN
+        )
+        if not files:
+            raise InputError(f"explorer.pretrain.source={source} is no run, and holds no pictures")
+        pictures = (read_picture(files[i], schema) for i in rng.permutation(len(files))[:EXAMPLES])
+    summarise = summariser(settings, schema)
+    return np.concatenate([summarise(_outcomes([picture], schema)) for picture in pictures])
