@@ -13,8 +13,8 @@ def test_the_default_is_the_papers_scale():
 
 
 def test_keys_win_over_the_preset_in_any_order():
-    loaded = config.load("lenia", ["budget=7", "preset=quick"])
-    assert (loaded.budget, loaded.explorer.random_start) == (7, 300)
+    loaded = config.load("lenia", ["round=7", "preset=hgs"])
+    assert (loaded.round, loaded.explorer.space, loaded.lenia.patches) == (7, "hand", 0)
 
 
 @pytest.mark.parametrize("recipe", ["lenia", "life", "elementary", "arm", "world=module:name"])

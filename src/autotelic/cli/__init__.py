@@ -136,7 +136,7 @@ def replay(
     print(films.replay(open_run(path), row, out, frames))
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})
 def export(
     path: Run,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Chan's .json, or Life's .rle.")],

@@ -22,6 +22,7 @@ def plots(run: StoredRun) -> Iterator[tuple[str, bytes]]:
     curves = run.curves()
     for title, unit, wanted in _PLOTS:
         names = [name for name in curves.values if {name, name.partition("/")[0]} & set(wanted)]
+        names.sort(key=lambda name: name == "found/traveller")  # Classes keep their colours.
         if not any(np.nansum(curves.values[name]) for name in names):
             continue
         figure, axes = new_figure(title, "experiments", unit)

@@ -22,6 +22,7 @@ def diversity_figure(curves: Mapping[str, Mapping[str, Any]]) -> bytes:
         axes.spines[["top", "right"]].set_visible(False)
         for i, (label, curve) in enumerate(curves[name].items()):
             band(axes, i, label, curve)
+        axes.set_ylim(0, None)
     for axes in panels[len(curves) :]:
         axes.set_visible(False)
     figure.legend(

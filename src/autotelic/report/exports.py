@@ -18,7 +18,10 @@ from autotelic.worlds.torus import cropped
 
 def export(run: StoredRun, wanted: Sequence[str], out: Path) -> None:
     """Write these rows' last states: Lenia's as Chan's `.json`, or one of Life's as `.rle`."""
-    world, rows = automaton(configuration.restore(run.settings)), [run.row(row) for row in wanted]
+    if run.settings["recipe"] not in ("lenia", "life"):
+        raise InputError(f"export takes a run of lenia or life, not of {run.settings['recipe']}")
+    world = automaton(configuration.restore(run.settings))
+    rows = [] if list(wanted) == ["travellers"] else [run.row(row) for row in wanted]
     if isinstance(world, Lenia) and out.suffix.lower() == ".json":
         rows = rows or [species[0] for species in travellers(run).species]
         if not rows:

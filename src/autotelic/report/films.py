@@ -21,27 +21,25 @@ from autotelic.worlds.lenia.simulation import film
 from autotelic.worlds.torus import centred, cropped, occupied
 
 Frames = Iterable[NDArray[np.uint8]]
-_RATE, _LEAST_SIDE, _MOST_CELLS = 25, 256, 2**29
+_RATE, _LEAST_SIDE, _MOST_CELLS = 25, 256, 2**28
 _TILE, _ACROSS, _MOST_SPECIES, _EVERY = 96, 8, 24, 3
 
 
 def replay(run: StoredRun, what: str, out: Path | None, frames: int | None) -> Path:
     """Write a film of one row, or of `travellers`: one of each species. Returns where it is."""
-    out = out or run.folder.report.with_name(
-        f"{what if what == 'travellers' else 'row-' + what}.gif"
-    )
+    world = automaton(configuration.restore(run.settings))
+    row = None if what == "travellers" else run.row(what)
+    out = out or run.folder.report.with_name(f"{what}.gif" if row is None else f"row-{row}.gif")
     if out.suffix.lower() not in (".gif", ".mp4"):
         raise InputError(f"--out must end in .gif or .mp4, not {out.name}")
-    world = automaton(configuration.restore(run.settings))
-    cells = world.schema.observation.itemsize
-    if frames and frames * cells > _MOST_CELLS:
-        raise InputError(
-            f"--frames may be at most {_MOST_CELLS // cells} on this grid, not {frames}"
-        )
-    if what == "travellers":
-        pictures = parade(run, travellers(run), frames or 60)
+    most = _MOST_CELLS // max(world.schema.observation.itemsize, _LEAST_SIDE**2)
+    most //= _EVERY if row is None else 1
+    usual = 60 if row is None else run.settings.get(f"{run.settings['recipe']}.frames", 1)
+    if (frames or usual) > most:
+        raise InputError(f"this film may have {most} frames, not {frames or usual}: set --frames")
+    if row is None:
+        pictures = parade(run, travellers(run), frames or usual)
     else:
-        row = run.row(what)
         pictures = world.film(run.records("params", world.schema.params, row, row + 1)[0], frames)
     content = gif(pictures) if out.suffix.lower() == ".gif" else _mp4(pictures)
     out.parent.mkdir(parents=True, exist_ok=True)

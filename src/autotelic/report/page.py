@@ -37,7 +37,8 @@ def _travellers(run: StoredRun) -> dict[str, Any]:
     from autotelic.report import films
 
     found = travellers(run)
-    return {"found": found, "film": films.gif(films.parade(run, found, 40))}
+    frames = 40 if run["observation"].shape[1] <= 512 else 4  # Each is held whole, as floats.
+    return {"found": found, "film": films.gif(films.parade(run, found, frames))}
 
 
 def _caption(name: str, value: Any) -> str:

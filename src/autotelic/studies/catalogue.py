@@ -1,5 +1,6 @@
 """Which study each recipe runs."""
 
+import sys
 from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
@@ -42,11 +43,7 @@ def study_for(config: Config, run: StoredRun | None = None) -> Study:
             raise InputError(f"explorer.like.rows names row {row}, and the run has {count} rows")
     stored = run.attributes if run and "id" in run.attributes else None
     if isinstance(config, LeniaConfig):
-        path = config.lenia.creatures
-        make_lenia = partial(
-            Lenia, config.lenia, config.device, read_creatures(Path(path)) if path else []
-        )
-        return Exploration(replace(config, lenia=make_lenia().settings), make_lenia)
+        return _lenia(config, stored, run.count if run else 0)
     if isinstance(config, ArmConfig):
         make_arm = partial(Arm, config.arm.preset, config.arm.noise, config.seed)
         schema = make_arm().schema
@@ -58,6 +55,20 @@ def study_for(config: Config, run: StoredRun | None = None) -> Study:
     if isinstance(config, CustomConfig):
         return _custom(config, stored)
     return Exploration(config, partial(automaton, config))
+
+
+def _lenia(config: LeniaConfig, stored: dict[str, Any] | None, count: int) -> Study:
+    path = config.lenia.creatures
+    needed = path and not (stored and count >= stored["creatures"])
+    creatures = read_creatures(Path(path)) if needed else []
+    make_lenia = partial(Lenia, config.lenia, config.device, creatures)
+    world = make_lenia()
+    if needed and stored and world.schema.given != stored["creatures"]:
+        raise InputError(f"{path} has changed since this run began")
+    if left_out := len(creatures) - world.schema.given:
+        print(f"{left_out} creatures are larger than the grid, and left out.", file=sys.stderr)
+    attributes = stored or {"creatures": world.schema.given}
+    return Exploration(replace(config, lenia=world.settings), make_lenia, attributes)
 
 
 def _custom(config: CustomConfig, stored: dict[str, Any] | None) -> Study:

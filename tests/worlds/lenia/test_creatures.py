@@ -102,8 +102,18 @@ def test_a_film_ends_on_the_stored_frame(zoo, program):
         np.testing.assert_array_equal(film.convert("RGB"), palette[zoo["observation"][3]])
     with av.open(program.folder / "film.mp4") as video:
         assert len(list(video.decode(video=0))) == 200
-    for row in ("12", "-1", "last"):
+    for row in ("12", "-1", "a/b"):
         assert f"row {row} does not exist" in program("replay", zoo.folder.path, row, expect=2)[1]
+
+
+def test_the_file_is_needed_only_until_its_creatures_have_run(tmp_path):
+    file = tmp_path / "animals.json"
+    file.write_text(json.dumps([ENTRY | {"cells": "3o$3o!"}] * 3))
+    settings = f"lenia.creatures={file}", "lenia.size=64", "explorer.space=hand"
+    run_here(tmp_path / "run", *settings, "budget=4")
+    file.unlink()
+    run = open_run(run_here(tmp_path / "run", *settings, "budget=6"))
+    assert (run["params/start"][:] == 2).tolist() == [True] * 3 + [False] * 3
 
 
 @given(arrays("u1", array_shapes(min_dims=2, max_dims=2, max_side=12)))
@@ -141,6 +151,9 @@ def test_headings_and_every_symbol(tmp_path):
             "kn must be a whole number from 1 to 4",
         ),
         ({"cells": "A!", "params": ENTRY["params"] | {"s": 0}}, "s must be positive"),
+        (ENTRY | {"cells": "3A$2B"}, "cut off"),
+        (ENTRY | {"cells": "3.$3.!"}, "cells is empty"),
+        ({"cells": "A!", "params": ENTRY["params"] | {"m": -0.001}}, "m must be between"),
         ({"name": "only a heading"}, "holds no creature"),
         (7, "it is not an object"),
     ],

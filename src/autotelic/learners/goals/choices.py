@@ -35,8 +35,9 @@ def settle(settings: ExplorerSettings, schema: Schema) -> ExplorerSettings:
         raise InputError("explorer.screen needs a world that has previews, such as Lenia")
     if settings.traits and not schema.traits:
         raise InputError("explorer.traits=true needs a world that has traits, and this has none")
-    if settings.babbling == "motor" and (settings.like.rows or settings.like.picture):
-        raise InputError("explorer.like steers goals, so it needs explorer.babbling=goal")
+    aimless = settings.babbling == "motor" or settings.fresh == 1
+    if aimless and (settings.like.rows or settings.like.picture):
+        raise InputError("explorer.like steers goals, and motor babbling or fresh=1 has none")
     if settings.babbling == "motor" and settings.interest == "niches":
         raise InputError("explorer.interest=niches aims at outcomes: use explorer.babbling=goal")
     if settings.space == "dino" and not find_spec("transformers"):

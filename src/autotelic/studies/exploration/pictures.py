@@ -18,7 +18,7 @@ from autotelic.worlds.world import Schema
 
 
 def read_picture(path: Path, schema: Schema) -> NDArray[Any]:
-    """Return a picture file as an observation: by brightness, upright, over black, and to scale."""
+    """Return a picture as an observation: by brightness, upright, over black, shrunk to fit."""
     height, width, *channels = schema.observation.shape
     try:
         with Image.open(path) as file:
@@ -29,7 +29,10 @@ def read_picture(path: Path, schema: Schema) -> NDArray[Any]:
         picture = Image.fromarray(as_bytes(np.array(picture, float)[None], None)[0])
     black = Image.new("RGBA", picture.size, "black")
     grey = Image.alpha_composite(black, picture.convert("RGBA")).convert("L")
-    values = np.array(ImageOps.pad(grey, (width, height)))
+    grey.thumbnail((width, height))  # A smaller picture keeps its scale: a pixel is a cell.
+    canvas = Image.new("L", (width, height))
+    canvas.paste(grey, ((width - grey.width) // 2, (height - grey.height) // 2))
+    values = np.array(canvas)
     if schema.observation.base != np.uint8 or schema.outcome_bounds is not None:
         low, high = (0, 1) if schema.outcome_bounds is None else schema.outcome_bounds[0]
         values = low + (high - low) * (values / 255)

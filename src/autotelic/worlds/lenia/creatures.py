@@ -47,7 +47,9 @@ def read_creatures(path: Path) -> list[Creature]:
         entries = json.loads(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}") from None
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     creatures = []
     for number, entry in enumerate(entries if isinstance(entries, list) else [entries], 1):
@@ -90,8 +92,10 @@ def decode(text: str) -> NDArray[np.uint8]:
         if max(len(rows), len(rows[-1])) > _LARGEST_SIDE:
             raise ValueError(f"cells is past the limit of {_LARGEST_SIDE} on a side")
     width = max(map(len, rows))
-    if not width:
+    if not any(map(any, rows)):
         raise ValueError("cells is empty")
+    if "!" not in text:
+        raise ValueError("cells is cut off: it has no closing !")
     return np.array([row + [0] * (width - len(row)) for row in rows], np.uint8)
 
 
@@ -116,4 +120,7 @@ def _rule(params: Any) -> Rule:
     core = list(CORES)[int(number("kn", params["kn"], len(CORES))) - 1]
     growth = GROWTHS[int(number("gn", params["gn"], len(GROWTHS))) - 1]
     heights = tuple(number("b", part) for part in parts)
-    return Rule(R, T, number("m", params["m"]), number("s", params["s"]), heights, core, growth)
+    heights = tuple(height / max(1, *heights) for height in heights)  # Only their ratios matter.
+    if not 0 <= (m := number("m", params["m"])) <= 1:
+        raise ValueError(f"m must be between 0 and 1, not {m}")
+    return Rule(R, T, m, number("s", params["s"]), heights, core, growth)

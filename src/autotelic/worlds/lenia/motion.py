@@ -18,7 +18,7 @@ from autotelic.worlds.lenia.simulation import roll_out
 from autotelic.worlds.torus import occupied
 
 _RECENT = 50
-_TRIAL, _STAGES = 1000, 5
+_TRIAL = 1000
 _FAR = 3  # In radii.
 LEAST_SPEED = 0.5 * _FAR / _TRIAL
 """In radii for each update: half of what a traveller needs."""
@@ -34,16 +34,12 @@ def speed(rollout: Rollout, rule: Rule) -> float:
 
 def lasts(observation: NDArray[np.uint8], rule: Rule, device: Device = "cpu") -> bool:
     """Whether a stored state is a lasting traveller."""
-    state, moved = (observation / 255).astype(np.float32), np.zeros(2)
-    least = most = state.sum()
-    for _ in range(_STAGES):
-        (stage,) = roll_out([state], [rule], _TRIAL // _STAGES, device)
-        masses = stage.rows.sum(axis=1)
-        least, most = min(least, masses.min()), max(most, masses.max())
-        if most > 2 * least or not _compact(stage.rows, stage.columns, rule):
-            return False
-        state, moved = stage.last, moved + [_displacement(stage.rows), _displacement(stage.columns)]  # noqa: RUF005
-    return math.hypot(*moved) >= _FAR * rule.R
+    # One unbroken rollout, as `simulate` makes: a restart would round differently.
+    (trial,) = roll_out([(observation / 255).astype(np.float32)], [rule], _TRIAL, device)
+    masses = trial.rows.sum(axis=1)
+    if masses.max() > 2 * masses.min() or not _compact(trial.rows, trial.columns, rule):
+        return False
+    return math.hypot(_displacement(trial.rows), _displacement(trial.columns)) >= _FAR * rule.R
 
 
 def _compact(rows: NDArray[np.float32], columns: NDArray[np.float32], rule: Rule) -> bool:

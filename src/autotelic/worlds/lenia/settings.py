@@ -35,9 +35,9 @@ class NicheSettings(Settings):
     """How `explorer.interest=niches` shares out its attention."""
 
     animal: float = setting(0.69, "Share for animals that stay put.", 0, 1)
-    other: float = setting(0.14, "Share for non-animals.", 0, 1)
+    other: float = setting(0.15, "Share for non-animals.", 0, 1)
     mover: float = setting(0.03, "Share for compact patterns that move, but do not last.", 0, 1)
-    traveller: float = setting(0.14, "Share for lasting travellers.", 0, 1)
+    traveller: float = setting(0.13, "Share for lasting travellers.", 0, 1)
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ def _niches(shares: NicheSettings) -> tuple[Niche, ...]:
     return (
         Niche(0, 0),
         Niche(shares.animal, 1),
-        Niche(shares.other, 0.55),
+        Niche(shares.other, 0.6),
         Niche(shares.mover, 1.5, family=0.8),
         Niche(shares.traveller, 4, family=0.35),
     )
