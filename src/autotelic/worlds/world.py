@@ -18,11 +18,13 @@ class Niche(NamedTuple):
         share: The attention that it deserves.
         worth: What a rare outcome of this kind is worth.
         family: How often to aim at a random family of it, rather than at any of its rows.
+        screened: The share of the usual candidates that its children have. More make safer bets.
     """
 
     share: float = 1
     worth: float = 1
     family: float = 0
+    screened: float = 1
 
 
 @dataclass(frozen=True)

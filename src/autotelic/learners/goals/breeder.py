@@ -1,5 +1,6 @@
 """Making the parameters of a world whose parameters are records."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -36,11 +37,14 @@ class Breeder:
             batch = parents[start : start + _BATCH].tolist()
             candidates = np.empty((len(batch), self._rivals if screen else 1), self._dtype)
             for i, parent in enumerate(batch):
-                if start + i in steered and parent >= 0:
-                    self._fill(candidates[i, :1], first + start + i, parent, _GENTLE)
-                    candidates[i, 1:] = candidates[i, 0]
-                else:
-                    self._fill(candidates[i], first + start + i, parent, 1)
+                count, scale = candidates.shape[1], 1.0
+                if parent >= 0 and start + i in steered:
+                    count, scale = 1, _GENTLE
+                elif parent >= 0:
+                    niche = self._experience.kinds[self._experience.niches(parent)[0]]
+                    count = math.ceil(count * niche.screened)
+                self._fill(candidates[i, :count], first + start + i, parent, scale)
+                candidates[i, count:] = candidates[i, 0]
             chosen.append(screen.choose(candidates) if screen else candidates[:, 0])
         return np.concatenate(chosen)
 

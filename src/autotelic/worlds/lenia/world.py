@@ -153,8 +153,8 @@ def _niches(shares: NicheSettings) -> tuple[Niche, ...]:
         Niche(0, 0),
         Niche(shares.animal, 1),
         Niche(shares.other, 0.6),
-        Niche(shares.mover, 1.5, family=0.8),
-        Niche(shares.traveller, 4, family=0.35),
+        Niche(shares.mover, 1.5, family=0.8, screened=0.2),
+        Niche(shares.traveller, 4, family=0.5, screened=0.2),
     )
 
 
