@@ -56,7 +56,7 @@ def methods(seed: int) -> None:
 def simple_searches(seed: int) -> None:
     for recipe in ("elementary", "life"):
         print(f"  {recipe}")
-        findings = _compare(recipe, ("random", "ogl", "default"), seed)
+        findings = _compare(recipe, ("random", "ogl", "niches"), seed)
         _means(findings, "diversity/texture/all")
         for _, a, b, _, p, _ in findings.tables()["differences"][1:]:
             say(f"p of {a} against {b}", p)
