@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 import xarray
@@ -56,6 +58,12 @@ def test_a_commit_that_fails_half_way_leaves_the_one_before(tmp_path, unbroken, 
     assert_same_history(tmp_path, unbroken, 100)
     assert_same_history(run_here(tmp_path, *SMALL), unbroken)
     assert open_run(tmp_path).curves().steps.tolist() == list(range(20, 241, 20))
+
+
+def test_a_process_that_is_told_to_exit_leaves_a_stopped_run(tmp_path):
+    with pytest.raises(SystemExit):
+        run_here(tmp_path, *SMALL, progress=lambda commit: sys.exit(1))
+    assert (open_run(tmp_path).status, open_run(tmp_path).count) == ("stopped", 20)
 
 
 def test_a_grid_for_the_torch_path(tmp_path):

@@ -49,7 +49,9 @@ def coordinate(
                     _round(study, writer)
                     if not stop.signal:  # The terminal may be gone.
                         progress(writer.last)
-    except BaseException as error:
+    # Ray ends a comparison's tasks with SystemExit, perhaps in the middle of a write. That passes
+    # through, and counts as a kill.
+    except Exception as error:
         with suppress(OSError):  # On a full disk, the first error is the one to report.
             writer.end("failed", f"{type(error).__name__}: {error}")
         raise
