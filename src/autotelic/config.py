@@ -138,7 +138,8 @@ def _build(kind: type[Config], values: Mapping[str, Any]) -> Config:
             raise InputError(f"unknown setting {key}. {hint}")
     converted = {key: _convert(key, known[key], values[key]) for key in values}
     for key, item in known.items():
-        if item.metadata["path"] and (path := converted.get(key, item.default)):
+        path = item.metadata["path"] and converted.get(key, item.default)
+        if path and "://" not in path:
             converted[key] = os.path.abspath(os.path.expanduser(path))
     return cast(Config, _fill(kind, converted, ""))
 

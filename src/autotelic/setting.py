@@ -53,7 +53,8 @@ class Settings:
                 raise InputError(
                     f"{item.name} must be {type(item.default).__name__}, not {value!r}"
                 )
-            if item.metadata.get("low") is not None and not value == item.default == "auto":
+            words = [word for choice in get_args(item.type) for word in get_args(choice)]
+            if item.metadata.get("low") is not None and value not in words:
                 _check_limits(item, value)
 
 

@@ -17,7 +17,7 @@ from autotelic.studies.study import Crew, Study
 
 def check_fit(study: Study, run: StoredRun) -> dict[str, object]:
     """Refuse a study that can't carry this run on. Returns the settings that it changes."""
-    if study.config.budget < run.count:
+    if study.end < run.count:
         raise InputError(f"budget={study.config.budget} is below the run's {run.count} rows")
     run.verify()
     return configuration.changes(run.commit.settings, study.config) if run.commit.settings else {}
@@ -40,7 +40,7 @@ def coordinate(
     progress: Callable[[Commit], None],
 ) -> None:
     """Run from the last commit until the budget, a signal or an error, and record which it was."""
-    budget = study.config.budget
+    budget = study.end
     try:
         if writer.last.count < budget:
             with hire() as crew, suppress(Abandoned):
@@ -60,7 +60,7 @@ def coordinate(
 
 def _round(study: Study, writer: RunWriter) -> None:
     began, start = time.perf_counter(), writer.last.count
-    stop = min(study.config.budget, study.next_commit(start))
+    stop = int(min(study.end, study.next_commit(start)))
     result = study.round(start, stop)
     study.save(writer.folder.checkpoints / checkpoints.name_for(stop))
     speed = (stop - start) / (time.perf_counter() - began)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from autotelic.cli import camera, memory
 from autotelic.errors import InputError, RunError
 
 app = typer.Typer(
@@ -15,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(camera.app, name="camera")
+app.add_typer(memory.app, name="memory")
 
 Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
 Assignments = Annotated[
@@ -30,7 +33,8 @@ Address = Annotated[
 Source = Annotated[
     str,
     typer.Argument(
-        metavar="SOURCE", help="lenia, elementary, life, arm, FILE.toml, or world=MODULE:NAME."
+        metavar="SOURCE",
+        help="lenia, elementary, life, arm, camera, memory, FILE.toml, or world=MODULE:NAME.",
     ),
 ]
 Out = Annotated[

@@ -1,5 +1,6 @@
 """What a person sees while a run or a comparison goes, and when it ends."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from autotelic.actors.stopping import Stop
 from autotelic.cli.summary import command, comparison_text, headline, write_any_report
 from autotelic.cluster.launch import Launcher
+from autotelic.recipes import RECIPES
 from autotelic.storage.commit import Commit
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import RunFolder
@@ -24,7 +26,7 @@ def launcher(address: str | None) -> Launcher:
     stop = Stop()
 
     @contextmanager
-    def watch(folder: RunFolder, total: int, done: int) -> Iterator[Callable[[Commit], None]]:
+    def watch(folder: RunFolder, total: float, done: int) -> Iterator[Callable[[Commit], None]]:
         carry_on = command("resume", folder.path, *(["--address", address] if address else []))
         print(f"Writing to {folder.path}", file=sys.stderr)
         try:
@@ -49,18 +51,19 @@ def _conclude(folder: RunFolder) -> bool:
         print(comparison_text(comparison) if finished else "Stopped. What was committed is saved.")
         return finished
     run = StoredRun(folder)
-    far = f"{run.count} experiment{'s' * (run.count != 1)}{headline(run.commit)}"
+    unit = RECIPES[run.settings["recipe"]].unit
+    far = f"{run.count} {unit}{'s' * (run.count != 1)}{headline(run.commit)}"
     print(f"Finished {far}." if run.status == "finished" else f"Stopped and saved at {far}.")
     return run.status == "finished"
 
 
 @contextmanager
-def _progress(total: int, done: int) -> Iterator[Callable[[Commit], None]]:
+def _progress(total: float, done: int) -> Iterator[Callable[[Commit], None]]:
     console = Console(stderr=True)
     console.width -= 4  # A terminal echoes ^C after the line, which must not make it wrap.
     columns = (MofNCompleteColumn(), TimeRemainingColumn(), "left{task.description}")
     with Progress(BarColumn(20), *columns, console=console, transient=console.is_terminal) as bar:
-        task = bar.add_task(", starting", total=total, completed=done)
+        task = bar.add_task(", starting", total=total if total < math.inf else None, completed=done)
         logged = time.monotonic()
 
         def update(commit: Commit) -> None:

@@ -4,11 +4,14 @@ import json
 import shlex
 import shutil
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from autotelic.storage.commit import Commit
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.reader import StoredRun, open_run
+
+_REPORTS = {"camera": "camera.page", "memory": "memory.page"}
 
 
 def describe(path: Path, *, as_json: bool) -> str:
@@ -28,9 +31,8 @@ def write_any_report(path: Path) -> Path:
 
         return Findings(comparison).write()
     run = open_run(path)
-    from autotelic.report.page import write_report
-
-    return write_report(run)
+    module = _REPORTS.get(run.settings["recipe"], "page")
+    return import_module(f"autotelic.report.{module}").write_report(run)
 
 
 def comparison_text(comparison: Comparison) -> str:

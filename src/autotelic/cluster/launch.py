@@ -35,7 +35,7 @@ class Launcher:
 
     address: str | None
     stop: Stop
-    watch: Callable[[RunFolder, int, int], Watching]
+    watch: Callable[[RunFolder, float, int], Watching]
 
     def run(self, config: Config, out: Path | None) -> None:
         """Start a run in `out`, or in a new folder under `runs/`."""
@@ -74,7 +74,7 @@ class Launcher:
 
         self.stop.listen()
         writer = open_for(study, folder)
-        watching = self.watch(folder, study.config.budget, writer.last.count)
+        watching = self.watch(folder, study.end, writer.last.count)
         with following(folder), watching as progress:
             coordinate(study, writer, hire, self.stop, progress)
 

@@ -1,24 +1,29 @@
 """The built-in studies: what each one's settings are made of, and a TOML file of its defaults."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from autotelic.devices import Device
 from autotelic.errors import InputError
 from autotelic.learners.goals.settings import ExplorerSettings
+from autotelic.learners.memory.settings import MemorySettings
 from autotelic.setting import Settings, setting
 from autotelic.worlds.arm.settings import ArmSettings
 from autotelic.worlds.automata.settings import ElementarySettings, LifeSettings
 from autotelic.worlds.custom.settings import CallSettings
 from autotelic.worlds.lenia.settings import LeniaSettings
 
+_BUDGET = "Experiments, frames or items in all. A camera takes `forever`, and a memory `all`."
+
 
 @dataclass(frozen=True)
 class Config(Settings):
     """What every recipe takes."""
 
+    unit: ClassVar[str] = "experiment"
+
     recipe: str = setting("", "The kind of study.", fixed=True)
-    budget: int = setting(5000, "Experiments in all.", 1, 10**12)
+    budget: int | str = setting(5000, _BUDGET, 1, 10**12)
     seed: int = setting(0, "Seeds everything that is random.", 0, 2**63 - 1, fixed=True)
     shards: int | Literal["auto"] = setting(
         "auto", "Actors that simulate: one for each CPU, up to the blocks in a round.", 1, 1024
@@ -30,6 +35,7 @@ class Config(Settings):
 class ExplorationConfig(Config):
     """What every goal exploration takes."""
 
+    budget: int = setting(5000, _BUDGET, 1, 10**12)
     round: int = setting(50, "Experiments that are proposed together.", 1, 10**6)
     commit_every: int = setting(50, "Experiments between commits; at least a round.", 1, 10**7)
     block: int = setting(10, "Experiments in a task, and pictures in a file.", 1, 10**5, fixed=True)
@@ -89,10 +95,20 @@ class CustomConfig(ExplorationConfig):
             raise InputError(f"world must be MODULE:NAME or FILE.py:NAME, not {self.world!r}")
 
 
+@dataclass(frozen=True)
+class MemoryConfig(Config):
+    """The `memory` recipe."""
+
+    unit: ClassVar[str] = "item"
+    budget: int | Literal["all"] = setting("all", _BUDGET, 1, 10**12)
+    memory: MemorySettings = MemorySettings()
+
+
 RECIPES: dict[str, type[Config]] = {
     "lenia": LeniaConfig,
     "elementary": ElementaryConfig,
     "life": LifeConfig,
     "arm": ArmConfig,
+    "memory": MemoryConfig,
     "custom": CustomConfig,
 }

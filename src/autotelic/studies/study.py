@@ -48,6 +48,10 @@ class Study(Protocol):
         """Its settings, with every choice that depends on the world made."""
 
     @property
+    def end(self) -> float:
+        """The row at which it is finished, which may be infinity."""
+
+    @property
     def columns(self) -> Mapping[str, Column]:
         """The arrays of its history."""
 

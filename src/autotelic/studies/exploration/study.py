@@ -48,6 +48,7 @@ class Exploration:
     ) -> None:
         self._make_world, self._schema = make_world, (world := make_world()).schema
         self.config = replace(config, explorer=settle(config.explorer, self._schema))
+        self.end = config.budget
         self.attributes = {"classes": list(self._schema.classes), **(attributes or {})}
         self.columns = _columns(self.config, self._schema)
         self._guides = Guides(

@@ -1,0 +1,1 @@
+"""World models, dreams and agents for a curious camera."""

@@ -1,0 +1,1 @@
+"""A population of world models and agents at cameras, as a study."""

@@ -1,0 +1,1 @@
+"""Pan-tilt-zoom cameras, virtual and real."""

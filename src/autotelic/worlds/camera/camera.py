@@ -1,0 +1,75 @@
+"""What every camera offers, virtual or real. Angles are degrees."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autotelic.errors import RunError
+
+Picture = NDArray[np.uint8]
+
+
+class CameraError(RunError):
+    """A camera gave no frame. The message names the cause, and holds no login."""
+
+
+class Pose(NamedTuple):
+    """Pan grows to the right and tilt upwards. `fov` is the width of the picture."""
+
+    pan: float
+    tilt: float
+    fov: float
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The lowest and highest value of each part of a pose, and a picture's width over height."""
+
+    pan: tuple[float, float]
+    tilt: tuple[float, float]
+    fov: tuple[float, float]
+    aspect: float = 1
+
+    @property
+    def wraps(self) -> bool:
+        """Whether it pans all the way round."""
+        return self.pan[1] - self.pan[0] >= 360
+
+    def nearest(self, pose: Pose) -> Pose:
+        """Return the nearest pose within reach."""
+        middle = sum(self.pan) / 2
+        pan = middle + (pose.pan - middle + 180) % 360 - 180
+        low, high = zip(self.pan, self.tilt, self.fov, strict=True)
+        return Pose(*np.clip((pan, pose.tilt, pose.fov), low, high).tolist())
+
+
+@dataclass(frozen=True)
+class Look:
+    """All that a learner is told.
+
+    Attributes:
+        picture: RGB, shape (H, W, 3), made after the head came to rest.
+        pose: Where the camera says that it points.
+        time: When the picture was made, in Unix seconds.
+        estimated: Whether the pose is reckoned from the moves, as the camera reports none.
+    """
+
+    picture: Picture
+    pose: Pose
+    time: float
+    estimated: bool = False
+
+
+class Camera(Protocol):
+    """A head that moves and looks. Making one contacts nothing."""
+
+    def reach(self) -> Reach:
+        """Return where it can look. Raises `CameraError` if it can't say now."""
+
+    def look(self, pose: Pose) -> Look:
+        """Move, wait until still, and take a picture. After a `CameraError`, ask again."""
+
+    def close(self) -> None:
+        """Stop the head and let go of the camera. Any thread may call this."""
