@@ -16,11 +16,15 @@ class Column:
         dtype: The type of one row, which includes its shape.
         axes: Names for the axes of that shape.
         chunk: Rows in each file.
+        sparse: Whether rows may be left unwritten, to read as zeros.
+        fill: What an expired row reads as.
     """
 
     dtype: np.dtype[Any]
     axes: tuple[str, ...] = ()
     chunk: int = 1000
+    sparse: bool = False
+    fill: float | None = None
 
 
 def split(rows: NDArray[Any], path: str = "") -> Iterator[tuple[str, NDArray[Any]]]:

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from zarr.errors import ZarrUserWarning
 
 from autotelic.errors import RunError
+from autotelic.storage import segments
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Commit
 
@@ -35,6 +36,8 @@ def create(path: Path, columns: Mapping[str, Column], attributes: dict[str, Any]
             chunks=(column.chunk, *column.dtype.shape),
             dtype=column.dtype.base,
             dimension_names=("row", *column.axes),
+            fill_value=column.fill,
+            attributes={"sparse": True} if column.sparse else None,
         )
     root.create_group("commit", attributes=asdict(Commit()))
     _consolidate(draft)
@@ -62,21 +65,27 @@ class HistoryWriter:
             for name, node in root.members(max_depth=None)
             if isinstance(node, zarr.Array)
         }
-        self._resize(self.last.count)
+        self._resize(self.last)
+        self._shed()
 
     def commit(self, commit: Commit, rows: Mapping[str, NDArray[Any]]) -> None:
         """Commit up to `commit.count`: these new `rows`, and those that `BlockWriter`s wrote."""
-        self._resize(commit.count)
+        self._resize(commit)
         for name, values in rows.items():
-            self._arrays[name][self.last.count : commit.count] = values
+            self._arrays[name][self.last.span(name).stop : commit.span(name).stop] = values
         self._record.update_attributes(asdict(commit))
         _consolidate(self._path)
         self.last = commit
+        self._shed()
 
-    def _resize(self, count: int) -> None:
-        for array in self._arrays.values():
-            if array.shape[0] != count:
+    def _resize(self, commit: Commit) -> None:
+        for name, array in self._arrays.items():
+            if array.shape[0] != (count := commit.span(name).stop):
                 array.resize((count, *array.shape[1:]))
+
+    def _shed(self) -> None:
+        for group, extent in self.last.extents.items():
+            segments.shed(self._path, self._arrays, group, extent)
 
 
 class BlockWriter:

@@ -1,6 +1,7 @@
 """Reading a stored run, which may still be going. This imports neither Ray nor MLflow."""
 
 import tomllib
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,10 @@ class StoredRun:
     def verify(self) -> None:
         """Refuse a history that lacks a chunk, which Zarr would read as zeros."""
         for name, node in self._root.members(max_depth=None) if self.count else ():
-            for chunk in np.ndindex(node.cdata_shape) if isinstance(node, zarr.Array) else ():
+            if not isinstance(node, zarr.Array) or node.attrs.get("sparse"):
+                continue
+            first = self.commit.span(name).start // node.chunks[0]
+            for chunk in product(range(first, node.cdata_shape[0]), *map(range, node.cdata_shape[1:])):
                 path = self.folder.history / name / node.metadata.encode_chunk_key(chunk)
                 if not path.exists():
                     raise InputError(f"the history is damaged: {path} is missing")

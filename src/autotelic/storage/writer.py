@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from autotelic.storage import checkpoints, history, metrics
 from autotelic.storage.columns import Column
-from autotelic.storage.commit import FORMAT, Commit, Status
+from autotelic.storage.commit import FORMAT, Commit, Extent, Status
 from autotelic.storage.folder import RunFolder
 
 
@@ -47,7 +47,11 @@ class RunWriter:
         self._history.commit(replace(commit, settings=settings), {})
 
     def commit(
-        self, count: int, rows: Mapping[str, NDArray[Any]], values: Mapping[str, float]
+        self,
+        count: int,
+        rows: Mapping[str, NDArray[Any]],
+        values: Mapping[str, float],
+        extents: Mapping[str, Extent] | None = None,
     ) -> None:
         """Commit up to row `count`, with the checkpoint that was written for it."""
         finite = {name: float(value) for name, value in values.items() if math.isfinite(value)}
@@ -57,6 +61,7 @@ class RunWriter:
             checkpoint=checkpoints.name_for(count),
             points=self.last.points + 1,
             metrics=self.last.metrics | finite,
+            extents=dict(extents or {}),
         )
         metrics.write_point(self.folder.metrics, commit, finite)
         self._history.commit(commit, rows)
