@@ -39,8 +39,7 @@ class Commit:
         extents: The extent of each group that does not have `count` rows, by its path.
     """
 
-    status: CAMERAS = "cameras/"  # Each group in it has an extent.
-Status = "running"
+    status: Status = "running"
     count: int = 0
     checkpoint: str | None = None
     points: int = 0
