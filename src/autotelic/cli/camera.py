@@ -1,5 +1,55 @@
 """The `camera` commands."""
 
+import json
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autotelic.errors import InputError
+
 app = typer.Typer(help="Set up a real camera.", no_args_is_help=True, rich_markup_mode=None)
+
+# Measuring takes about a dozen moves, and must see how soon pictures follow them.
+_BRISK = ("camera.moves_per_minute=60", "camera.onvif.lag=0.3")
+
+
+@app.command()
+def probe(
+    url: Annotated[str, typer.Argument(metavar="URL", help="onvif://HOST:PORT, with no login.")],
+    assignments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY=VALUE]...", help="Settings, such as camera.pan=-60,60."),
+    ] = None,
+    move: Annotated[
+        bool, typer.Option("--move", help="Move the head, to measure angles and settling time.")
+    ] = False,
+    snapshot: Annotated[Path, typer.Option(metavar="FILE", help="The JPEG to write.")] = Path(
+        "snapshot.jpg"
+    ),
+) -> None:
+    """Print what a camera supports, and settings for it, as a TOML file to run."""
+    from autotelic.worlds.camera.onvif.settings import check_source
+
+    for address in (url, *(word for word in assignments or [] if "://" in word)):
+        check_source(address.removeprefix("camera.source="))
+    if snapshot.is_dir() or not snapshot.parent.is_dir():
+        raise InputError(f"--snapshot must be a file in a folder that exists, not {snapshot}")
+
+    from autotelic import config
+
+    given = [*(assignments or []), f"camera.source={url}"]
+    settings = config.load("camera", [*_BRISK, *given]).camera
+    from autotelic.worlds.camera.onvif.probe import Probe
+
+    examined = Probe(settings)
+    for name, finding in examined.facts(snapshot, move):
+        print(f"# {name + ':':15}{finding}", flush=True)
+    if not move:
+        print("# Add --move to measure its angles, field of view and settling time.")
+    usual, chosen = (config.flat(config.load("camera", keys)) for keys in ([], given))
+    chosen |= {f"camera.onvif.{key}": value for key, value in examined.found.items()}
+    print('\nrecipe = "camera"')
+    for key, value in chosen.items():
+        if value != usual[key]:
+            print(f"{key} = {json.dumps(value)}")
