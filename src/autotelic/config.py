@@ -2,10 +2,11 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import Field, asdict, fields, is_dataclass
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast, get_args
@@ -65,9 +66,10 @@ def changes(stored: Mapping[str, Any], config: Config) -> dict[str, Any]:
     """Return the settings that differ from those that a run was last going with."""
     before = flat(restore(stored))
     changed = {key: new for key, new in flat(config).items() if new != before.get(key)}
-    for key, item in leaves(type(config)):
+    for key, item in _known(type(config), changed).items():
         if key in changed and item.metadata["fixed"]:
-            raise InputError(f"{key} is {before[key]!r} in this run, and can't change on resume")
+            was = f"is {before[key]!r}" if key in before else "is not set"
+            raise InputError(f"{key} {was} in this run, and can't change on resume")
     return changed
 
 
@@ -126,8 +128,23 @@ def _parse(assignments: Sequence[str]) -> dict[str, Any]:
     return given
 
 
+def _known(kind: type[Config], keys: Iterable[str]) -> dict[str, Field[Any]]:
+    """Return the field of each setting, and of each key that a named variant could have."""
+    known = {key: item for key, item in leaves(kind) if "of" not in item.metadata}
+    for item in (item for item in fields(kind) if "of" in item.metadata):
+        section = next(other.type for other in fields(kind) if other.name == item.metadata["of"])
+        for name in {key.split(".")[1] for key in keys if key.startswith(f"{item.name}.")}:
+            if not re.fullmatch(r"[^\W_][\w -]{0,39}", name):
+                raise InputError(
+                    f"{item.name} can't have the name {name!r}: use up to 40 letters, digits, "
+                    "spaces, - and _"
+                )
+            known |= leaves(section, f"{item.name}.{name}.")
+    return known
+
+
 def _build(kind: type[Config], values: Mapping[str, Any]) -> Config:
-    known = dict(leaves(kind))
+    known = _known(kind, values)
     for key in values:
         if key not in known:
             # A key that lacks only its section is nearer than any misspelling.
@@ -172,10 +189,21 @@ def _fill(section: Any, values: Mapping[str, Any], prefix: str) -> Any:
             given[item.name] = _fill(item.type, values, f"{key}.")
         elif key in values:
             given[item.name] = values[key]
+        elif "of" in item.metadata:
+            given[item.name] = _nested(values).get(key, {})
     try:
         return section(**given)
     except InputError as error:
         raise InputError(f"{prefix}{error}") from None
+
+
+def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Undo `flatten`."""
+    table: dict[str, Any] = {}
+    for key, value in values.items():
+        *sections, last = key.split(".")
+        reduce(lambda inner, name: inner.setdefault(name, {}), sections, table)[last] = value
+    return table
 
 
 def _unknown(what: str, name: str, known: Iterable[str], more: str = "") -> InputError:

@@ -21,6 +21,10 @@ class Stream(IntEnum):
     EXAMPLES = 7
     DETOUR = 8
     STEERING = 9
+    SCENERY = 10
+    EVENTS = 11
+    DREAMS = 12
+    PAIRING = 13
 
 
 def generator(seed: int, stream: Stream, position: int) -> np.random.Generator:

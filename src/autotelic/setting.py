@@ -1,9 +1,9 @@
 """Settings are frozen dataclasses whose fields carry their own help text and limits."""
 
 from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields, is_dataclass
+from dataclasses import Field, dataclass, field, fields, is_dataclass, replace
 from numbers import Integral, Real
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 from autotelic.errors import InputError
 
@@ -34,6 +34,26 @@ def setting(
         "ordered": ordered,
     }
     return field(default=default, metadata=metadata)
+
+
+def variants_of(section: str, help: str) -> Any:
+    """Declare named variants of a section. Each is a table of the keys in which it differs."""
+    metadata = {"help": help, "low": None, "fixed": False, "path": False, "of": section}
+    return field(default_factory=dict, metadata=metadata)
+
+
+def varied(section: Value, table: Mapping[str, Any], prefix: str) -> Value:
+    """Return a section with a table laid over it. Errors start with `prefix`."""
+    given = {
+        key: varied(getattr(section, key), value, f"{prefix}{key}.")
+        if isinstance(value, Mapping)
+        else value
+        for key, value in table.items()
+    }
+    try:
+        return replace(cast(Any, section), **given)
+    except InputError as error:
+        raise InputError(f"{prefix}{error}") from None
 
 
 @dataclass(frozen=True)

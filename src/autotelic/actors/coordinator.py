@@ -62,6 +62,9 @@ def _round(study: Study, writer: RunWriter) -> None:
     began, start = time.perf_counter(), writer.last.count
     stop = int(min(study.end, study.next_commit(start)))
     result = study.round(start, stop)
+    if (stop := stop if result.stop is None else result.stop) == start:
+        return
     study.save(writer.folder.checkpoints / checkpoints.name_for(stop))
     speed = (stop - start) / (time.perf_counter() - began)
-    writer.commit(stop, result.rows, {**result.metrics, "speed/rows_per_second": speed})
+    metrics = {**result.metrics, "speed/rows_per_second": speed}
+    writer.commit(stop, result.rows, metrics, result.extents)

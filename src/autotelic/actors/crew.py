@@ -1,9 +1,15 @@
 """Hosting plain objects in Ray actors."""
 
+import json
 import math
 import os
+import shlex
+import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +17,11 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from autotelic.actors.stopping import Stop
-from autotelic.errors import InputError, RunError
+from autotelic.errors import ActorLost, InputError, RunError
 from autotelic.recipes import Config
 
 _RETRIES = 3
+_NODE_WAIT, _CLOSE_WAIT = 15, 5  # Seconds.
 
 
 class _Shell:
@@ -47,6 +54,47 @@ class ShardActor(_Shell):
         os.nice(10)
 
 
+class KeeperActor(_Shell):
+    """Hosts a world model or an agent."""
+
+
+class CameraActor(_Shell):
+    """Hosts a camera."""
+
+    def __init__(self, build: Callable[[], Any]) -> None:
+        super().__init__(build)
+        self._building = threading.Lock()
+
+    def prepare(self) -> None:
+        with self._building:
+            super().prepare()
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        self.prepare()
+        return super().call(method, *arguments)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call to an actor."""
+
+    role: str
+    reference: Any
+
+    def ready(self) -> bool:
+        return bool(ray.wait([self.reference], timeout=0)[0])
+
+    def result(self) -> Any:
+        try:
+            return ray.get(self.reference)
+        except RayTaskError as error:
+            if isinstance(error.cause, InputError | RunError | OSError):
+                raise RunError(str(error.cause)) from None
+            raise
+        except RayError as error:
+            raise ActorLost(f"Ray lost {self.role} ({type(error).__name__})") from None
+
+
 class Actors:
     """Actors that host copies of one object."""
 
@@ -68,20 +116,13 @@ class Actors:
                 busy[handle.call.remote(method, *arguments)] = index, handle
             for done in ray.wait(list(busy), timeout=0.1)[0]:
                 index, handle = busy.pop(done)
-                results[index] = self._result(done)
+                results[index] = Call(self._role, done).result()
                 idle.append(handle)
             self._stop.check()
         return results
 
-    def _result(self, reference: Any) -> Any:
-        try:
-            return ray.get(reference)
-        except RayTaskError as error:
-            if isinstance(error.cause, InputError | RunError | OSError):
-                raise RunError(str(error.cause)) from None
-            raise
-        except RayError as error:
-            raise RunError(f"Ray lost {self._role} ({type(error).__name__})") from None
+    def start(self, method: str, *arguments: Any) -> Call:
+        return Call(self._role, self._handles[0].call.remote(method, *arguments))
 
 
 class RayCrew:
@@ -94,8 +135,12 @@ class RayCrew:
             raise RunError("device=cuda, but no node of this Ray has a GPU")
         self._shards = max(1, int(cpus)) if config.shards == "auto" else config.shards
         self._cpus = cpus
-        self._gpus = share(gpus, self._shards + 1) if config.device != "cpu" else 0
-        self._stop = stop
+        self._gpus = share(gpus, config.actors(self._shards)) if config.device != "cpu" else 0
+        self._stop, self._cameras = stop, list[Actors]()
+
+    @property
+    def stopping(self) -> bool:
+        return bool(self._stop.signal)
 
     def learner(self, build: Callable[[], Any]) -> Actors:
         # It reserves no CPU, so that a shard can use the core whenever it is not training.
@@ -111,6 +156,50 @@ class RayCrew:
             max_task_retries=_RETRIES,
         )(ShardActor)
         return Actors("a shard", [actor.remote(build) for _ in range(count)], self._stop)
+
+    def keeper(self, build: Callable[[], Any]) -> Actors:
+        actor = ray.remote(
+            num_cpus=0, num_gpus=self._gpus, max_restarts=-1, max_task_retries=_RETRIES
+        )(KeeperActor)
+        return Actors("a model's actor", [actor.remote(build)], self._stop)
+
+    def camera(self, build: Callable[[], Any], node: str) -> Actors:
+        actor = ray.remote(
+            num_cpus=0,
+            num_gpus=0 if node else self._gpus,
+            resources={node: 0.001} if node else None,
+            max_restarts=-1,
+        )(CameraActor).options(max_concurrency=4)
+        self._cameras.append(Actors("a camera's actor", [actor.remote(build)], self._stop))
+        return self._cameras[-1]
+
+    def require(self, nodes: Sequence[str], any_will_do: bool) -> None:
+        deadline = time.monotonic() + _NODE_WAIT
+        while missing := sorted(set(filter(None, nodes)) - set(ray.cluster_resources())):
+            if time.monotonic() > deadline:
+                resources = shlex.quote(json.dumps(dict.fromkeys(missing[:1], 1)))
+                message = (
+                    f"no Ray node has {', '.join(missing)}. On the machine that reaches the "
+                    f"camera, run: ray start --address=HEAD:6379 --resources={resources}"
+                )
+                if not any_will_do or set(nodes) <= set(missing):
+                    raise RunError(message)
+                print(f"Starting with the other cameras, since {message}", file=sys.stderr)
+                return
+            self._stop.check()
+            time.sleep(0.2)
+
+    def wait(self, calls: Sequence[Any], seconds: float) -> None:
+        if calls:
+            ray.wait([call.reference for call in calls], timeout=seconds)
+        else:
+            time.sleep(seconds)
+        self._stop.check()
+
+    def close(self) -> None:
+        """Stop each camera's head, before Ray ends its actor."""
+        if closing := [camera.start("close").reference for camera in self._cameras]:
+            ray.wait(closing, num_returns=len(closing), timeout=_CLOSE_WAIT)
 
 
 def share(available: float, actors: int) -> float:

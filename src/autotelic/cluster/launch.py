@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from autotelic.storage import lock
 from autotelic.storage.commit import Commit
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.catalogue import errands, study_for
 from autotelic.studies.study import Crew, Study
 
 Watching = AbstractContextManager[Callable[[Commit], None]]
@@ -60,8 +61,8 @@ class Launcher:
             session.check_address(self.address)
         elif config.device == "cuda":
             resolve(config.device)
-        from autotelic.studies.catalogue import study_for
-
+        if not self.address and (nodes := config.nodes()):
+            raise InputError(f"node={nodes[0]} names a node of a cluster: join one with --address")
         return study_for(config, run)
 
     def _carry_on(self, folder: RunFolder, study: Study) -> None:
@@ -70,12 +71,13 @@ class Launcher:
             with session.connected(self.address):
                 from autotelic.actors.crew import RayCrew
 
-                yield RayCrew(study.config, self.stop)
+                with closing(RayCrew(study.config, self.stop)) as crew:
+                    yield crew
 
         self.stop.listen()
         writer = open_for(study, folder)
         watching = self.watch(folder, study.end, writer.last.count)
-        with following(folder), watching as progress:
+        with following(folder), watching as progress, errands(study, folder):
             coordinate(study, writer, hire, self.stop, progress)
 
 

@@ -1,15 +1,19 @@
 """The built-in studies: what each one's settings are made of, and a TOML file of its defaults."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from functools import cached_property
+from typing import Any, ClassVar, Literal
 
 from autotelic.devices import Device
 from autotelic.errors import InputError
+from autotelic.learners.curiosity.settings import CuriositySettings
 from autotelic.learners.goals.settings import ExplorerSettings
 from autotelic.learners.memory.settings import MemorySettings
-from autotelic.setting import Settings, setting
+from autotelic.recipes.watching import AlertSettings, FederationSettings, PopulationSettings
+from autotelic.setting import Settings, setting, variants_of, varied
 from autotelic.worlds.arm.settings import ArmSettings
 from autotelic.worlds.automata.settings import ElementarySettings, LifeSettings
+from autotelic.worlds.camera.settings import CameraSettings
 from autotelic.worlds.custom.settings import CallSettings
 from autotelic.worlds.lenia.settings import LeniaSettings
 
@@ -29,6 +33,14 @@ class Config(Settings):
         "auto", "Actors that simulate: one for each CPU, up to the blocks in a round.", 1, 1024
     )
     device: Device = setting("auto", "Where to simulate and train; auto takes a GPU if it can.")
+
+    def actors(self, shards: int) -> int:
+        """Return how many actors may want a GPU."""
+        return shards + 1
+
+    def nodes(self) -> list[str]:
+        """Return the Ray resources that it pins actors to."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -96,6 +108,48 @@ class CustomConfig(ExplorationConfig):
 
 
 @dataclass(frozen=True)
+class CameraConfig(CuriositySettings, Config):
+    """The `camera` recipe."""
+
+    unit: ClassVar[str] = "frame"
+    budget: int | Literal["forever"] = setting(8000, _BUDGET, 1, 10**12)
+    disk: float = setting(5000, "Megabytes that a camera run may take.", 1, 10**9)
+    commit_seconds: float = setting(60, "The most between a camera run's commits.", 0, 10**5)
+    camera: CameraSettings = CameraSettings()
+    cameras: dict[str, dict[str, Any]] = variants_of(
+        "camera", "Several cameras: `cameras.NAME.KEY` takes the place of `camera.KEY` for each."
+    )
+    population: PopulationSettings = PopulationSettings()
+    alerts: AlertSettings = AlertSettings()
+    federation: FederationSettings = FederationSettings()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len({name.lower() for name in self.named_cameras}) < len(self.cameras):
+            raise InputError("cameras must have names that differ in more than their capitals")
+
+    @cached_property
+    def named_cameras(self) -> dict[str, CameraSettings]:
+        """Each camera's settings."""
+        named = {
+            name: varied(self.camera, keys, f"cameras.{name}.")
+            for name, keys in self.cameras.items()
+        }
+        return named or {"camera": self.camera}
+
+    @property
+    def live(self) -> bool:
+        """Whether any camera is real."""
+        return any(camera.real for camera in self.named_cameras.values())
+
+    def actors(self, shards: int) -> int:
+        return 2 * self.population.size + len(self.named_cameras)
+
+    def nodes(self) -> list[str]:
+        return [camera.node for camera in self.named_cameras.values() if camera.node]
+
+
+@dataclass(frozen=True)
 class MemoryConfig(Config):
     """The `memory` recipe."""
 
@@ -109,6 +163,7 @@ RECIPES: dict[str, type[Config]] = {
     "elementary": ElementaryConfig,
     "life": LifeConfig,
     "arm": ArmConfig,
+    "camera": CameraConfig,
     "memory": MemoryConfig,
     "custom": CustomConfig,
 }

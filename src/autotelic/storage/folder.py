@@ -37,6 +37,26 @@ class RunFolder:
         return self.path / "report" / "index.html"
 
     @property
+    def population(self) -> Path:
+        return self.checkpoints / "population"
+
+    @property
+    def retired(self) -> Path:
+        return self.path / "retired"
+
+    @property
+    def lineage(self) -> Path:
+        return self.path / "lineage.jsonl"
+
+    @property
+    def alerts(self) -> Path:
+        return self.path / "alerts.jsonl"
+
+    @property
+    def alert_pictures(self) -> Path:
+        return self.path / "alerts"
+
+    @property
     def last_failure(self) -> Path:
         return self.path / "last-failure.txt"
 
@@ -86,6 +106,10 @@ class RunFolder:
             self.checkpoints,
             self.report,
             self.comparison,
+            self.retired,
+            self.lineage,
+            self.alerts,
+            self.alert_pictures,
         ):
             if part.exists():
                 raise InputError(f"--out {self.path} already holds {part.name}; choose another")
@@ -97,3 +121,14 @@ def replace_file(path: Path, content: bytes) -> None:
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     partial.write_bytes(content)
     partial.replace(path)
+
+
+def trim(folder: Path, allowance: float) -> None:
+    """Delete a folder's oldest files until the rest take no more than this many bytes."""
+    files = sorted(
+        ((path.stat(), path) for path in folder.glob("*")), key=lambda file: -file[0].st_mtime_ns
+    )
+    for status, path in files:
+        allowance -= max(status.st_size, 512 * status.st_blocks)
+        if allowance < 0:
+            path.unlink()

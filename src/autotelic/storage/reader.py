@@ -96,7 +96,9 @@ class StoredRun:
             if not isinstance(node, zarr.Array) or node.attrs.get("sparse"):
                 continue
             first = self.commit.span(name).start // node.chunks[0]
-            for chunk in product(range(first, node.cdata_shape[0]), *map(range, node.cdata_shape[1:])):
+            for chunk in product(
+                range(first, node.cdata_shape[0]), *map(range, node.cdata_shape[1:])
+            ):
                 path = self.folder.history / name / node.metadata.encode_chunk_key(chunk)
                 if not path.exists():
                     raise InputError(f"the history is damaged: {path} is missing")

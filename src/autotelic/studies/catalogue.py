@@ -1,6 +1,9 @@
 """Which study each recipe runs. Each is imported only when it is wanted."""
 
-from autotelic.recipes import Config, ExplorationConfig, MemoryConfig
+from contextlib import AbstractContextManager, nullcontext
+
+from autotelic.recipes import CameraConfig, Config, ExplorationConfig, MemoryConfig
+from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.study import Study
 
@@ -11,6 +14,10 @@ def study_for(config: Config, run: StoredRun | None = None) -> Study:
     Raises:
         InputError: The settings, or the files that they name, are wrong.
     """
+    if isinstance(config, CameraConfig):
+        from autotelic.studies.watching.study import Watching
+
+        return Watching(config, run)
     if isinstance(config, MemoryConfig):
         from autotelic.studies.remembering.study import Remembering
 
@@ -19,3 +26,8 @@ def study_for(config: Config, run: StoredRun | None = None) -> Study:
 
     assert isinstance(config, ExplorationConfig)
     return exploration(config, run)
+
+
+def errands(study: Study, folder: RunFolder) -> AbstractContextManager[None]:
+    """Return what a study does beside its rounds, such as sending alerts. Comparisons do none."""
+    return study.errands(folder) if hasattr(study, "errands") else nullcontext()

@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 
 from autotelic.recipes import Config
 from autotelic.storage.columns import Column
+from autotelic.storage.commit import Extent
 from autotelic.storage.reader import StoredRun
+
+
+class Pending(Protocol):
+    """A call that has been started."""
+
+    def ready(self) -> bool:
+        """Whether `result` would answer at once."""
+
+    def result(self) -> Any:
+        """Return what the call returned, or raise what it raised."""
 
 
 class Hosted(Protocol):
@@ -21,6 +32,9 @@ class Hosted(Protocol):
     def map(self, method: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Spread calls over them, and return the results in the order of `calls`."""
 
+    def start(self, method: str, *arguments: Any) -> Pending:
+        """Call a method on the first of them, and don't wait."""
+
 
 class Crew(Protocol):
     """Starts actors. Each builds its own object, by calling `build`."""
@@ -31,13 +45,39 @@ class Crew(Protocol):
     def shards(self, build: Callable[[], Any], most: int) -> Hosted:
         """Host up to `most` interchangeable objects, whose calls can safely be repeated."""
 
+    def keeper(self, build: Callable[[], Any]) -> Hosted:
+        """Host one object whose calls can safely be repeated."""
+
+    def camera(self, build: Callable[[], Any], node: str) -> Hosted:
+        """Host one object on a node that has the resource `node`, if that is named.
+
+        It takes other calls during a long one, is built again if it dies, and is closed at the end.
+        """
+
+    def require(self, nodes: Sequence[str], any_will_do: bool) -> None:
+        """Wait a bounded time for nodes with these resources, and name those that are missing."""
+
+    def wait(self, calls: Sequence[Pending], seconds: float) -> None:
+        """Wait until one of these calls is done, or for this long."""
+
+    @property
+    def stopping(self) -> bool:
+        """Whether the run has been asked to stop."""
+
 
 @dataclass(frozen=True)
 class Round:
-    """The new rows of each array that the shards did not write themselves, and the metrics."""
+    """The new rows of each array that the shards did not write themselves, and the metrics.
+
+    Attributes:
+        stop: The row at which it ended, if that may be before the one that was asked for.
+        extents: The extent of each group that has a length of its own.
+    """
 
     rows: Mapping[str, NDArray[Any]]
     metrics: Mapping[str, float]
+    stop: int | None = None
+    extents: Mapping[str, Extent] | None = None
 
 
 class Study(Protocol):

@@ -39,10 +39,14 @@ class Reach:
 
     def nearest(self, pose: Pose) -> Pose:
         """Return the nearest pose within reach."""
-        middle = sum(self.pan) / 2
-        pan = middle + (pose.pan - middle + 180) % 360 - 180
+        return Pose(*self.clip(np.array(pose, float)).tolist())
+
+    def clip(self, poses: NDArray[np.float64]) -> NDArray[np.float64]:
+        """As `nearest`, for an array of shape (..., 3)."""
+        middle, turned = sum(self.pan) / 2, poses.copy()
+        turned[..., 0] = middle + (poses[..., 0] - middle + 180) % 360 - 180
         low, high = zip(self.pan, self.tilt, self.fov, strict=True)
-        return Pose(*np.clip((pan, pose.tilt, pose.fov), low, high).tolist())
+        return turned.clip(low, high)
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,14 @@ class Look:
         pose: Where the camera says that it points.
         time: When the picture was made, in Unix seconds.
         estimated: Whether the pose is reckoned from the moves, as the camera reports none.
+        moves: How many moves it took to get there, corrections included.
     """
 
     picture: Picture
     pose: Pose
     time: float
     estimated: bool = False
+    moves: int = 1
 
 
 class Camera(Protocol):

@@ -1,5 +1,10 @@
 """Between the pixels of a pinhole camera and directions. Angles are degrees."""
 
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -23,10 +28,13 @@ def direction(pose: Pose, x: ArrayLike, y: ArrayLike) -> tuple[Angles, Angles]:
     return pan, np.degrees(np.arctan2(high, np.sqrt(right**2 + ahead**2)))
 
 
-def directions(pose: Pose, height: int, width: int) -> tuple[Angles, Angles]:
-    """Return the pan and tilt of each pixel's centre. Pans are not wrapped."""
+def directions(pose: Pose, height: int, width: int, stretch: float = 1) -> tuple[Angles, Angles]:
+    """Return the pan and tilt of each pixel's centre. Pans are not wrapped.
+
+    `stretch` is a pixel's width over its height.
+    """
     x, y = np.arange(width) - (width - 1) / 2, (height - 1) / 2 - np.arange(height)
-    return direction(pose, x[None] / width, y[:, None] / width)
+    return direction(pose, x[None] / width, y[:, None] / width / stretch)
 
 
 def place(pose: Pose, pan: ArrayLike, tilt: ArrayLike) -> tuple[Angles, Angles]:
@@ -35,4 +43,20 @@ def place(pose: Pose, pan: ArrayLike, tilt: ArrayLike) -> tuple[Angles, Angles]:
     sine, cosine = np.sin(np.radians(pose.tilt)), np.cos(np.radians(pose.tilt))
     right, ahead, high = np.cos(rise) * np.sin(turn), np.cos(rise) * np.cos(turn), np.sin(rise)
     depth = np.maximum(ahead * cosine + high * sine, 1e-9) * 2 * np.tan(np.radians(pose.fov / 2))
-    return right / depth, (high * cosine - ahead * sine) / depth
+    return np.where(depth > 1e-6, right / depth, 1e6), (high * cosine - ahead * sine) / depth
+
+
+def apart(one: Sequence[float], other: Sequence[float]) -> float:
+    """Return the angle between two directions, each a pan and a tilt."""
+    turn, first, second = map(math.radians, (one[0] - other[0], one[1], other[1]))
+    cosine = math.sin(first) * math.sin(second) + math.cos(first) * math.cos(second) * math.cos(
+        turn
+    )
+    return math.degrees(math.acos(max(-1, min(1, cosine))))
+
+
+def sample(panorama: NDArray[Any], pan: Angles, tilt: Angles) -> NDArray[Any]:
+    """Return what an equirectangular picture shows in these directions."""
+    height, width = panorama.shape[:2]
+    x, y = (pan / 360 + 0.5) % 1 * width - 0.5, (0.5 - tilt / 180) * height - 0.5
+    return cv2.remap(panorama, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)

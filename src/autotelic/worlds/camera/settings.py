@@ -24,11 +24,13 @@ class CameraSettings(Settings):
         "clustered", "Where a virtual camera's smoke and flashes appear.", fixed=True
     )
     wind: bool = setting(False, "Moving clouds and swaying foliage, if virtual.", fixed=True)
+    slew: float = setting(100, "Degrees a second that a virtual head turns.", 0.1, 10**4)
+    fov: float = setting(180, "The width of a view in degrees, if it zooms so far out.", 1, 180)
     pan: tuple[float, float] = setting(
-        (-180, 180), "Where it may point, in degrees to the right.", -360, 360, fixed=True
+        (-180, 180), "Where it may point, in degrees to the right.", -360, 360
     )
     tilt: tuple[float, float] = setting(
-        (-90, 90), "Where it may point, in degrees upwards.", -90, 90, fixed=True
+        (-90, 90), "Where it may point, in degrees upwards.", -90, 90
     )
     privacy: tuple[Zone, ...] = setting(
         (), "Zones to blank, each `[left, right, bottom, top]` in degrees."

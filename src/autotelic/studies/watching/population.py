@@ -1,0 +1,178 @@
+"""The coordinator's side of the population: random pairing, ageing and the lineage journal.
+
+A cycle's three training steps run side by side while the cameras take its frames, and each works
+on what the cycles before it left.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from autotelic.learners.curiosity.examples import handed
+from autotelic.learners.curiosity.lifecycle import Life
+from autotelic.learners.curiosity.state import State, joined, part
+from autotelic.learners.curiosity.usual import Example
+from autotelic.recipes import CameraConfig
+from autotelic.seeds import Stream, generator
+from autotelic.storage import checkpoints, journal
+from autotelic.storage.folder import RunFolder, replace_file, trim
+from autotelic.studies.study import Crew, Pending
+from autotelic.studies.watching.disk import Allowances
+from autotelic.studies.watching.roster import Roster, examples_file, model_file
+
+Choice = TypeVar("Choice")
+_ROSTER = TypeAdapter(Roster)
+_RECENT, _LEAST_CHANCE = 4, 0.1
+
+
+def _keeper(config: CameraConfig, folder: RunFolder) -> Any:
+    from autotelic.studies.watching.keepers import Keeper  # The coordinator needs no torch.
+
+    return Keeper(config, folder)
+
+
+def _one(choices: Sequence[Choice], random: np.random.Generator) -> Choice:
+    return choices[int(random.integers(len(choices)))]
+
+
+class Population:
+    """N world models and N agents, each in an actor.
+
+    Attributes:
+        jobs: The training that is under way, by its step.
+        metrics: What the last turn measured.
+    """
+
+    def __init__(
+        self, config: CameraConfig, crew: Crew, folder: RunFolder, room: Allowances, state: State
+    ) -> None:
+        self._config, self._folder, self._room = config, folder, room
+        slots = range(config.population.size)
+        if state:
+            self.roster = _ROSTER.validate_json(state["roster"].tobytes())
+        else:
+            lives = ([Life(kind, slot) for slot in slots] for kind in ("wm", "ag"))
+            self.roster = Roster(next(lives), next(lives), config.population.cycle)
+        journal.mend(folder.lineage, self.roster.journal)
+        folder.population.mkdir(parents=True, exist_ok=True)
+        kinds = ("wm", "ag") if config.policy == "curious" else ("wm",)
+        build = partial(_keeper, config, folder)
+        self._keepers = {(kind, slot): crew.keeper(build) for kind in kinds for slot in slots}
+        self.jobs: dict[str, tuple[Life, Pending]] = {}
+        self.metrics: dict[str, float] = {}
+        self._taught: tuple[int, Life] | None = None
+        self._lines: list[dict[str, Any]] = []
+
+    def state(self) -> State:
+        return {"roster": np.frombuffer(_ROSTER.dump_json(self.roster), np.uint8)}
+
+    def judge(self) -> State | None:
+        """Return the weights that score surprise."""
+        return self._weights(self.roster.judge) if self.roster.judge else None
+
+    def driver(self) -> State | None:
+        """Return the weights of the agent that steers, and of the encoder that it learned on."""
+        if not self.roster.driver:
+            return None
+        agent, parent = map(self._weights, self.roster.driver)
+        return joined(agent=agent, encoder=part(parent, "encoder"))
+
+    def launch(self) -> None:
+        """Draw a model for each training step that has something to work on, and start it."""
+        roster = self.roster
+        random = generator(self._config.seed, Stream.PAIRING, 2 * roster.cycle)
+        trainee, agent = _one(roster.models, random), _one(roster.agents, random)
+        dreamers = [life for life in roster.models if life.restarts]
+        if dreamers and roster.replay and self._config.policy == "curious":
+            self._start("dream", _one(dreamers, random), roster.replay[-1], roster.outlook)
+        if roster.replay:
+            self._start("train_model", trainee, roster.replay, None)
+        if roster.dreams:
+            self._taught = roster.dreams[_one(sorted(roster.dreams), random)]
+            self._start("train_agent", agent, self._taught[0])
+
+    def turn(self, count: int, examples: list[Example], outlooks: list[dict[str, Any]]) -> None:
+        """End the cycle, whose jobs must be done, with what the cameras hand over."""
+        roster, needed = self.roster, self.roster.files()
+        for step, (life, job) in self.jobs.items():
+            self._take_in(step, life, count, job.result())
+        self.jobs = {}
+        random = generator(self._config.seed, Stream.PAIRING, 2 * roster.cycle + 1)
+        self._keep(Example(*map(np.concatenate, zip(*examples, strict=True))), random)
+        roster.outlook = _one(outlooks, random)
+        if roster.parents:
+            slot = _one(sorted(roster.parents), random)
+            roster.driver = agent, parent = roster.agents[slot], roster.parents[slot]
+            self._note("drive", agent, count, _parent(parent))
+        roster.journal, self._lines = journal.append(self._folder.lineage, self._lines), []
+        cycle = self._config.population.cycle
+        roster.cycle, roster.until = roster.cycle + 1, (count // cycle + 1) * cycle
+        self.metrics["population/generation"] = max(life.generation for life in roster.models)
+        needed |= roster.files()  # The last commit's files stay until the next turn.
+        for file in self._folder.population.iterdir():
+            if file.name not in needed:
+                file.unlink()
+
+    def _start(self, step: str, life: Life, *arguments: Any) -> None:
+        keeper = self._keepers[life.kind, life.slot]
+        self.jobs[step] = life, keeper.start(step, life, self.roster.cycle, *arguments)
+
+    def _take_in(self, step: str, life: Life, count: int, record: dict[str, Any]) -> None:
+        roster = self.roster
+        if step == "dream":
+            roster.dreams[life.slot] = roster.cycle, life
+            self._note(step, life, count, record)
+            return
+        life, sound = life.after(len(record["losses"])), not record["collapsed"]
+        if life.kind == "wm":
+            lives, span = roster.models, self._config.model.life.epochs
+            # A newborn does not take over from a judge that knows much more.
+            if sound and life.epochs >= min(roster.judge.epochs if roster.judge else 0, span // 5):
+                roster.judge = life
+            self.metrics |= {f"model/{name}": value for name, value in record["parts"].items()}
+            self.metrics["model/spread"] = record["spread"]
+        else:
+            assert self._taught
+            lives, span = roster.agents, self._config.agent.life.epochs
+            roster.parents[life.slot] = self._taught[1]
+            record |= _parent(self._taught[1])
+        self.metrics[f"loss/{life.kind}_{life.slot:02d}"] = record["losses"][-1] or np.nan
+        self._note(step, life, count, record)
+        lives[life.slot] = life
+        if life.epochs >= span or not sound:
+            self._note("retire", life, count, {"cause": "age" if sound else "collapse"})
+            weights = checkpoints.weights(self._folder.population / model_file(life))
+            replace_file(self._folder.retired / f"{life.name}.safetensors", weights or b"")
+            trim(self._folder.retired, self._room.retired)
+            lives[life.slot] = life.heir()
+            if life.kind == "ag":
+                del roster.parents[life.slot]
+
+    def _keep(self, examples: Example, random: np.random.Generator) -> None:
+        """Keep the newest cycles' examples, and a random choice of older ones."""
+        roster, room = self.roster, self._room.replay
+        if not len(examples.facts):
+            return
+        rows = random.permutation(len(examples.facts))[: handed(self._config)]
+        name = examples_file(roster.cycle)
+        checkpoints.write(self._folder.population / name, examples.at(rows)._asdict())
+        roster.replay = [*roster.replay, name]
+        while (older := len(roster.replay) - min(_RECENT, room - 1)) and len(roster.replay) > room:
+            stays = random.random() < max(room / (roster.cycle + 1), _LEAST_CHANCE)
+            del roster.replay[random.integers(older) if stays else older - 1]
+
+    def _note(self, step: str, life: Life, count: int, record: dict[str, Any]) -> None:
+        who = {"model": life.name, "restart": life.restarts, "epochs": life.epochs}
+        self._lines.append(
+            {"cycle": self.roster.cycle, "frames": count, "step": step} | who | record
+        )
+
+    def _weights(self, life: Life) -> State:
+        return part(checkpoints.read(self._folder.population / model_file(life)), "model")
+
+
+def _parent(life: Life) -> dict[str, Any]:
+    return {"parent": life.name, "parent_restart": life.restarts}

@@ -1,0 +1,113 @@
+"""What a virtual camera stands in: an equirectangular photograph or video."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Protocol
+
+import av
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from autotelic.errors import InputError
+from autotelic.worlds.camera.camera import Picture
+
+_NARROWEST, _WIDEST, _KEPT = 128, 18_000, 8192
+
+
+class Scenery(Protocol):
+    """The whole sphere, with the horizon on the middle row."""
+
+    def at(self, step: int, width: int) -> Picture:
+        """Return it at one step, twice as wide as high, and no wider than `width`."""
+
+
+class Still:
+    """A scenery that never changes."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._picture = picture
+        self._sizes: dict[int, Any] = {}
+
+    def at(self, step: int, width: int) -> Picture:
+        width = min(width, self._picture.shape[1])
+        if width not in self._sizes:
+            size = width, width // 2
+            self._sizes[width] = cv2.resize(self._picture, size, interpolation=cv2.INTER_AREA)
+        return self._sizes[width]
+
+
+class Video:
+    """Plays one frame a step, and starts again at the end."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._container = (
+            path,
+            av.open(str(path), options={"protocol_whitelist": "file"}),
+        )
+        self._stream = self._container.streams.video[0]
+        packets = self._container.demux(self._stream)
+        self._times = sorted(packet.pts for packet in packets if packet.pts is not None)
+        self._frames: Iterator[Any] = iter(())
+        self._index = -1
+        self._advance(0)
+        _check_shape(path, self._frame.width, self._frame.height)
+
+    def at(self, step: int, width: int) -> Picture:
+        self._advance(step % len(self._times))
+        width = min(width, self._frame.width)
+        return self._frame.to_ndarray(
+            width=width, height=width // 2, format="rgb24", interpolation="AREA"
+        )
+
+    def _advance(self, index: int) -> None:
+        if index == self._index:
+            return
+        if self._index < 0 or not 0 < index - self._index < 100:
+            self._container.seek(self._times[index], stream=self._stream)
+            self._frames = self._container.decode(self._stream)
+        try:
+            self._frame = next(frame for frame in self._frames if frame.pts >= self._times[index])
+        except (StopIteration, av.FFmpegError):
+            raise InputError(f"{self._path} is damaged at frame {index}") from None
+        self._index = index
+
+
+def open_scenery(path: Path) -> Scenery:
+    """Open a photograph or a video. Raises `InputError` if it is no panorama."""
+    try:
+        return Still(_photograph(path))
+    except UnidentifiedImageError:
+        pass
+    except Image.DecompressionBombError:
+        raise InputError(f"camera.source {path} is over {_WIDEST:,} pixels wide") from None
+    except OSError as error:
+        raise InputError(f"camera.source {path} can't be read: {error.strerror or error}") from None
+    try:
+        return Video(path)
+    except (av.FFmpegError, IndexError):
+        raise InputError(f"camera.source {path} is no panorama: not a picture or video") from None
+
+
+def _photograph(path: Path) -> Picture:
+    with warnings.catch_warnings(action="ignore"), Image.open(path) as opened:
+        turned = opened.getexif().get(0x0112, 1) > 4
+        _check_shape(path, *opened.size[:: -1 if turned else 1])
+        opened.thumbnail((_KEPT, _KEPT))
+        picture = ImageOps.exif_transpose(opened)
+    if picture.mode.startswith("I"):  # Pillow would clip 16 bits, not scale them.
+        picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    return np.asarray(picture.convert("RGB"))
+
+
+def _check_shape(path: Path, width: int, height: int) -> None:
+    if abs(width / height - 2) > 0.1:
+        raise InputError(
+            f"camera.source {path} is no panorama: it is {width}×{height}, and an equirectangular "
+            "one is twice as wide as high"
+        )
+    if not _NARROWEST <= width <= _WIDEST:
+        raise InputError(
+            f"camera.source {path} must be {_NARROWEST} to {_WIDEST:,} pixels wide, not {width:,}"
+        )
