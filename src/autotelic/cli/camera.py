@@ -1,8 +1,9 @@
 """The `camera` commands."""
 
 import json
+import signal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -37,11 +38,13 @@ def probe(
         raise InputError(f"--snapshot must be a file in a folder that exists, not {snapshot}")
 
     from autotelic import config
+    from autotelic.recipes import CameraConfig
 
     given = [*(assignments or []), f"camera.source={url}"]
-    settings = config.load("camera", [*_BRISK, *given]).camera
+    settings = cast(CameraConfig, config.load("camera", [*_BRISK, *given])).camera
     from autotelic.worlds.camera.onvif.probe import Probe
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the head stops first.
     examined = Probe(settings)
     for name, finding in examined.facts(snapshot, move):
         print(f"# {name + ':':15}{finding}", flush=True)

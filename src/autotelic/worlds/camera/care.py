@@ -74,7 +74,8 @@ def blanked(look: Look, settings: CameraSettings) -> Look:
     else:
         margin, doubt = (2, 1.15) if settings.onvif.calibrated else (5, 2.0)
     height, width, _ = look.picture.shape
-    margin += 10 * look.estimated
+    if look.estimated:  # A reckoning strays with the distance from the middle.
+        margin += 10 + round(abs(look.pose.pan) / 6)
     cells = _private(look.pose, height, width, tuple(map(tuple, settings.privacy)), margin, doubt)
     if not cells.any():
         return look

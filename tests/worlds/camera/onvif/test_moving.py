@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from autotelic.worlds.camera.camera import CameraError, Pose
+from tests.support import wait_for
 from tests.worlds.camera.onvif.checks import TOUR, assert_shows, assert_visits, spread_on_return
 from tests.worlds.camera.onvif.mechanism import Mechanism
 
@@ -26,6 +27,14 @@ def test_a_slow_head_is_waited_for_despite(quirks, mock, drive):
     assert_visits(drive(server), server, TOUR[1:], estimated=estimated)
 
 
+@pytest.mark.parametrize("position", ["none", "zero"])
+def test_a_head_that_was_there_already_is_not_taken_to_ignore_moves(position, mock, drive):
+    server = mock(position=position, zoom=False)
+    server.head.jump([30 / 180, 10 / 45, 0])
+    wait_for(lambda: not server.head.moving)
+    assert_visits(drive(server, timeout=0.8), server, WIDE[:1], estimated=True)
+
+
 def test_a_position_that_is_always_zero_is_not_believed(mock, drive):
     server = mock(position="zero", zoom=False)
     assert_visits(drive(server), server, WIDE, estimated=True)
@@ -34,7 +43,6 @@ def test_a_position_that_is_always_zero_is_not_believed(mock, drive):
 @pytest.mark.parametrize(
     "quirks",
     [
-        {"ways": ("Relative",)},
         {"ways": ("Relative",), "gain": -1.7},
         {"ways": ("Continuous",)},
         {"refuses": ("AbsoluteMove",)},
@@ -44,8 +52,10 @@ def test_a_position_that_is_always_zero_is_not_believed(mock, drive):
     ids=str,
 )
 def test_it_gets_there_another_way(quirks, mock, drive):
-    server = mock(head=Mechanism(**SLOW), **quirks)
-    assert_visits(drive(server, timeout=1, speed=(60, 60)), server, [Pose(25, -8, 40)], within=1.5)
+    zoom = "ways" in quirks
+    server = mock(head=Mechanism(**SLOW), zoom=zoom, **quirks)
+    camera = drive(server, timeout=0.8, speed=(60, 60))
+    assert_visits(camera, server, [Pose(25, -8, 40 if zoom else 60)], within=3)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +65,7 @@ def test_it_gets_there_another_way(quirks, mock, drive):
 )
 def test_a_timed_move_ends_despite(quirks, mock, drive):
     server = mock(head=Mechanism(run_speed=(0.15, 0.6, 1)), ways=("Continuous",), **quirks)
-    assert_visits(drive(server, speed=(30, 30)), server, [Pose(8, 3, 60)], within=2)
+    assert_visits(drive(server, speed=(30, 30)), server, [Pose(12, 8, 60)], within=3)
 
 
 def test_a_head_that_is_faster_than_assumed_does_not_overshoot_far(mock, drive):

@@ -26,7 +26,7 @@ def test_a_digital_head_whose_widest_picture_never_changes_is_not_frozen(stack, 
         assert camera.look(pose).pose == pytest.approx(pose, abs=0.01)
 
 
-def test_the_stream_stands_in_for_snapshots_and_is_never_old(
+def test_the_stream_stands_in_for_missing_or_frozen_snapshots_and_is_never_old(
     mock, drive, tmp_path, monkeypatch, capfd
 ):
     monkeypatch.setattr(mocks, "PASSWORD", PASSWORD)
@@ -35,7 +35,7 @@ def test_the_stream_stands_in_for_snapshots_and_is_never_old(
     server = mock(refuses=("GetSnapshotUri",), stream_address=inner)
     camera = drive(server, LOGIN, rtsp_port=port)
     with rtsp_stream(tmp_path, server.picture, port):
-        assert_visits(camera, server)
+        assert_visits(camera, server, TOUR[:1])
         # Frames would pile up now. This move is not the driver's, so it expects no new view.
         time.sleep(0.7)
         server.head.jump([0.5, 0, 0])
@@ -45,12 +45,7 @@ def test_the_stream_stands_in_for_snapshots_and_is_never_old(
         camera.look(TOUR[0])
     with rtsp_stream(tmp_path, server.picture, port):
         assert_visits(camera, server, TOUR[1:])
+        server.refuses, server.frozen = (), True
+        assert_visits(drive(server, LOGIN, rtsp_port=port, timeout=0.8), server, TOUR[:1])
     assert "s3" not in "".join([*capfd.readouterr(), str(caught.value)])
     assert decoy.requests == 0
-
-
-def test_the_stream_takes_over_from_frozen_snapshots(mock, drive, tmp_path, monkeypatch):
-    monkeypatch.setattr(mocks, "PASSWORD", PASSWORD)
-    server = mock(frozen=True)
-    with rtsp_stream(tmp_path, server.picture) as server.stream_address:
-        assert_visits(drive(server, LOGIN, timeout=1), server)

@@ -13,12 +13,11 @@ from tests.worlds.camera.onvif.mock import LOGIN
 
 FAR = Pose(170, 0, 60)
 WATCH = """
-import signal, sys, threading
+import sys, threading
 from autotelic.worlds.camera.camera import Pose
 from autotelic.worlds.camera.onvif.driver import OnvifCamera
 from autotelic.worlds.camera.onvif.settings import OnvifSettings
 from autotelic.worlds.camera.settings import CameraSettings
-{before}
 camera = OnvifCamera(CameraSettings(sys.argv[1], onvif=OnvifSettings(speed=(1, 1))))
 threading.Thread(target=camera.look, args=[Pose(170, 0, 60)], daemon=True).start()
 sys.stdin.read()
@@ -80,17 +79,9 @@ def test_a_camera_that_heeds_timeout_stops_by_itself_when_cut_off(creeping, driv
     wait_for(lambda: not creeping.head.moving)
 
 
-@pytest.mark.parametrize(
-    ("before", "ending", "status"),
-    [
-        ("", None, 0),
-        ("", signal.SIGTERM, -signal.SIGTERM),
-        ("import os; signal.signal(signal.SIGTERM, lambda *_: os._exit(7))", signal.SIGTERM, 7),
-    ],
-    ids=["exit", "SIGTERM", "another handler"],
-)
-def test_the_head_is_stopped_when_the_process_ends(before, ending, status, creeping, stack):
-    command = [sys.executable, "-c", WATCH.format(before=before), creeping.url]
+@pytest.mark.parametrize("ending", [0, signal.SIGTERM, signal.SIGKILL])
+def test_the_head_is_stopped_when_the_process_ends(ending, creeping, stack):
+    command = [sys.executable, "-c", WATCH, creeping.url]
     process = stack.enter_context(
         subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | LOGIN)
     )
@@ -100,5 +91,6 @@ def test_the_head_is_stopped_when_the_process_ends(before, ending, status, creep
         process.send_signal(ending)
     else:
         process.stdin.close()
-    assert process.wait(60) == status
-    assert not creeping.head.moving
+    assert process.wait(60) == -ending
+    wait_for(lambda: not creeping.head.moving)
+    assert creeping.head.pose().pan < 100

@@ -1,5 +1,6 @@
 """A real camera as a `Camera`: connecting, reconnecting and closing."""
 
+import atexit
 import threading
 import time
 from collections.abc import Callable
@@ -8,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from autotelic.worlds.camera.camera import CameraError, Look, Pose, Reach
-from autotelic.worlds.camera.onvif.exits import stop_at_exit
+from autotelic.worlds.camera.onvif.guard import Guard
 from autotelic.worlds.camera.onvif.head import Head
-from autotelic.worlds.camera.onvif.link import Closed, Link
+from autotelic.worlds.camera.onvif.link import Abandoned, Link
 from autotelic.worlds.camera.onvif.soap import Soap
 from autotelic.worlds.camera.onvif.survey import survey
 from autotelic.worlds.camera.settings import CameraSettings
@@ -27,7 +28,8 @@ class OnvifCamera:
         self._head: Head | None = None
         self._reach: Reach | None = None
         self._connected, self._busy = False, threading.RLock()
-        stop_at_exit(self)
+        self._guard = Guard()
+        atexit.register(self.close)
 
     def reach(self) -> Reach:
         """Return where it can look. This moves nothing."""
@@ -39,11 +41,15 @@ class OnvifCamera:
         def look(head: Head) -> Look:
             if pose is None:
                 return head.look(None)
+            self._guard.watch(head.motors)
             try:
                 return head.look(head.scale.aim(_within(self._reach_of(head), pose)))
             except BaseException:
-                self.halt()
+                self._halt()
                 raise
+            finally:
+                if not head.motors.running:
+                    self._guard.watch(None)
 
         return self.with_head(look)
 
@@ -52,10 +58,8 @@ class OnvifCamera:
         with self._busy:
             try:
                 return use(self._connect())
-            except CameraError as error:
+            except (CameraError, Abandoned) as error:
                 message = str(error)
-            except Closed:
-                message = f"{self._link.name} has been closed"
             except Exception as error:  # No list of what cameras send is complete.
                 cause = self._link.printable(f"{type(error).__name__}: {error}")
                 message = f"{self._link.name} could not be driven ({cause})"
@@ -66,20 +70,17 @@ class OnvifCamera:
                     threading.Thread(target=self._insist, daemon=True).start()
         raise CameraError(message)  # Out here, it is chained to nothing.
 
-    def halt(self) -> None:
-        """Stop the head, if it was ever moved from here."""
-        if self._head and self._head.motors.moves:
-            self._head.motors.halt()
-
     def close(self) -> None:
         """Stop the head, end any look that is under way, and let go of the camera for good."""
         if self._link.closed:
             return
         self._link.closed = True
-        self.halt()
+        atexit.unregister(self.close)
+        self._halt()
         # A look that is under way stops the head again, after its own last command.
         if self._busy.acquire(timeout=2):
             self._busy.release()
+        self._guard.close()
         if self._head:
             self._head.eye.close()
 
@@ -104,12 +105,17 @@ class OnvifCamera:
             self._reach = Reach(tuple(pan), tuple(tilt), (narrow, wide), width / height)
         return self._reach
 
+    def _halt(self) -> None:
+        """Stop the head, if it was ever moved from here."""
+        if self._head and self._head.motors.moves:
+            self._head.motors.halt()
+
     def _insist(self) -> None:
         """Keep trying to stop a head that was cut off in the middle of a continuous move."""
         while self._head and self._head.motors.running and not self._link.closed:
             with self._busy:
                 if self._head.motors.running:
-                    self.halt()
+                    self._halt()
             time.sleep(0.5)
 
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from autotelic.worlds.camera.camera import CameraError, Look
+from autotelic.worlds.camera.camera import CameraError, Look, Reach
 from autotelic.worlds.camera.onvif.choices import Choices
 from autotelic.worlds.camera.onvif.eye import Eye
 from autotelic.worlds.camera.onvif.landmarks import Landmarks
-from autotelic.worlds.camera.onvif.link import Link, Unanswered
+from autotelic.worlds.camera.onvif.link import Abandoned, Link, Unanswered
 from autotelic.worlds.camera.onvif.motors import Motors
 from autotelic.worlds.camera.onvif.scale import AXES, Aim, Scale
 from autotelic.worlds.camera.onvif.soap import Soap
@@ -20,6 +20,10 @@ from autotelic.worlds.camera.settings import CameraSettings
 
 _MOST_STEPS, _MOST_TRIMS = 8, 4
 _MASKS = {TURN: np.array([1.0, 1, 0]), ZOOM: np.array([0.0, 0, 1])}
+
+
+class _Unmoved(CameraError):
+    """A move was accepted, and nothing shows that it was made."""
 
 
 class Head:
@@ -46,7 +50,7 @@ class Head:
         ]
         self._proven: set[tuple[str, str]] = set()
         self._ignored: set[str] = set()  # Ways of turning after which the picture was the same.
-        self._trim_gain = np.ones(3)
+        self._trim_gain, self._slack = np.ones(3), np.zeros(3)
         self.restart()
 
     def restart(self) -> None:
@@ -61,6 +65,7 @@ class Head:
         tracker.begin()
         if target is not None:
             self._zoom_sent = False
+            self._slack *= 0.9
             self._turn(target)
             if self.zooms and not self._zoom_sent:
                 with suppress(CameraError):  # The frame is good at the zoom that it has.
@@ -69,11 +74,10 @@ class Head:
                 self._trim(target)
         tracker.picture()
         aim = tracker.aim.copy()
-        if target is not None and self.scale.wraps:
-            aim[0] = target[0] + (aim[0] - target[0] + 180) % 360 - 180
-            aim[0] = (
-                aim[0].clip(*self.scale.ends[0]) if abs(aim[0] - target[0]) < 5 else tracker.aim[0]
-            )
+        if target is not None and self.scale.wraps:  # At the seam, name the end that was asked for.
+            pan = target[0] + (aim[0] - target[0] + 180) % 360 - 180
+            if abs(pan - target[0]) < 5:
+                aim[0] = pan.clip(*self.scale.ends[0])
         estimated = not tracker.reported[: 3 if self.zooms else 2].all()
         pose = self.scale.pose(aim)
         return Look(self.eye.last, pose, self.eye.time, estimated, self.motors.moves - moves)
@@ -105,7 +109,8 @@ class Head:
                 else:
                     self._walk(way, part, target)
             except CameraError as error:
-                self.motors.halt()
+                if not self.motors.halt() and isinstance(error, Unanswered):
+                    raise Abandoned(str(error)) from None
                 self.tracker.aim = before
                 self._lost |= isinstance(error, Unanswered)
                 self.tracker.begin()
@@ -136,9 +141,26 @@ class Head:
             parts, mask = [part], _MASKS[part]
             self.motors.absolute(parts, target)
             self._together = False
-        self._follow(ABSOLUTE, part, (target - tracker.aim) * mask)
+        try:
+            self._follow(ABSOLUTE, part, (target - tracker.aim) * mask)
+        except _Unmoved:
+            if part == ZOOM:
+                raise
+            # It may have stood there already, whatever it said. A step aside tells.
+            for aim in (self._beside(target), target):
+                self.motors.absolute(parts, aim)
+                self._follow(ABSOLUTE, part, (aim - tracker.aim) * mask)
+            self._ignored.discard(ABSOLUTE)
         # A camera may heed only half of a command.
         self._zoom_sent = ZOOM in parts and abs(target - tracker.aim)[2] < SMALL[2]
+
+    def _beside(self, target: Aim) -> Aim:
+        """Return an aim a few degrees to one side, within the allowed range."""
+        allowed, pose = Reach(self._settings.pan, (-90, 90), (0, 180)), self.scale.pose(target)
+        pan = allowed.nearest(pose).pan
+        steps = np.clip([pan - 5, pan + 5], *allowed.pan) - pan
+        steps = (target[0] + steps).clip(*self.scale.limits[0]) - target[0]
+        return target + np.array([max(steps, key=abs), 0, 0])
 
     def _walk(self, way: str, part: str, target: Aim) -> None:
         tracker, mask = self.tracker, _MASKS[part]
@@ -156,6 +178,7 @@ class Head:
             if tracker.reported[axis]:
                 clear = (abs(tracker.aim[:, None] - self.scale.ends) > SMALL[:, None] / 4).all(1)
                 self._stepper.learn(np.where(clear, moved, np.nan))
+                self._note_overshoot(step, step - moved)
             elif seen:  # Its reports have just stopped, or proved false.
                 self._walk(way, part, target)
                 return
@@ -167,7 +190,13 @@ class Head:
     def _remaining(self, target: Aim, mask: Aim) -> Aim:
         step = (target - self.tracker.aim) * mask
         near = max(self.scale.pose(target).fov / 100, 0.3)
-        return np.where(abs(step) > [near, near, 0.01], step, 0)
+        return np.where(abs(step) > np.maximum([near, near, 0.01], self._slack), step, 0)
+
+    def _note_overshoot(self, before: Aim, after: Aim) -> None:
+        """A head whose least step is coarse must settle for less, or it would hunt to and fro."""
+        hunting = (before * after < 0) & (abs(after) > abs(before) / 2) & (abs(before) < 5 * SMALL)
+        least = np.minimum(0.6 * abs(before - after), 2.5 * SMALL)
+        self._slack = np.maximum(self._slack, least * hunting)
 
     def _follow(self, way: str, part: str, step: Aim) -> Aim:
         """Wait out a step, and on a way's first use see that it did move the head."""
@@ -184,7 +213,7 @@ class Head:
             changed = not zoomed and tracker.view_changed()
             if changed is False or (seen and not changed):
                 self._ignored |= set() if seen else {way}
-                raise CameraError(f"{self._link.name} accepted {way}, but did not move")
+                raise _Unmoved(f"{self._link.name} accepted {way}, but did not move")
             if changed:
                 self._proven.add((part, way))
             if seen:
@@ -252,6 +281,7 @@ class Head:
         for _ in range(_MOST_TRIMS):
             tracker.picture()
             off = self._landmarks.correction(self.scale.pose(target), self.eye.last, most)
+            self._note_overshoot(last, off)
             off = self._remaining(tracker.aim + off, _MASKS[TURN])
             if not off.any():
                 return

@@ -28,8 +28,8 @@ class Unanswered(CameraError):
     """No whole reply came. The camera may have acted on the request all the same."""
 
 
-class Closed(Exception):
-    """The camera was closed. This is no `CameraError`, so that no fallback swallows it."""
+class Abandoned(Exception):
+    """The camera is closed or gone. This is no `CameraError`, so that no fallback is tried."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Link:
         self.settings = settings.onvif
         self.host, self.port, self.path = check_source(settings.source)
         self.name = f"{self.host}:{self.port}"
-        self.closed = False  # Not an Event, whose lock a signal handler could deadlock on.
+        self.closed = False
         self.inner_port: int | None = None
 
     @property
@@ -64,7 +64,7 @@ class Link:
             if (left := end - time.monotonic()) <= 0:
                 return
             time.sleep(min(left, 0.05))
-        raise Closed
+        raise Abandoned(f"{self.name} has been closed")
 
     def printable(self, words: str) -> str:
         """Return a camera's own words as one short line, without the password."""
@@ -110,7 +110,7 @@ class Link:
             while not wait([outcome], 0.05).done and time.monotonic() < deadline:
                 if self.closed:
                     wait([outcome], 0.5)  # A move that is on its way must not overtake the stop.
-                    raise Closed
+                    self.pause(0)
         result = outcome.result() if outcome.done() else silence
         if isinstance(result, str):
             raise Unanswered(f"{self.name} does not answer ({result})")

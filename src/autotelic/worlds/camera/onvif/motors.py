@@ -12,7 +12,7 @@ from autotelic.worlds.camera.camera import CameraError
 from autotelic.worlds.camera.onvif.link import Unanswered
 from autotelic.worlds.camera.onvif.scale import AXES, Aim, Scale
 from autotelic.worlds.camera.onvif.soap import Soap, every, number, text
-from autotelic.worlds.camera.onvif.survey import ABSOLUTE, CONTINUOUS, RELATIVE, Survey
+from autotelic.worlds.camera.onvif.survey import ABSOLUTE, CONTINUOUS, RELATIVE, TURN, Survey
 
 _PRESET = "autotelic"
 _STATUS_REST = 60
@@ -107,6 +107,10 @@ class Motors:
             self.running = ""
             return True
         return False
+
+    def assume_running(self) -> None:
+        """Have the next halt end a continuous move, if the head can make one."""
+        self.running = TURN if CONTINUOUS in self.survey.ways(TURN) else ""
 
     def go_home(self) -> None:
         """Send the head to the home that its owner has set."""

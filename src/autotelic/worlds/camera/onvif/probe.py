@@ -15,9 +15,9 @@ from autotelic.worlds.camera.care import CaredFor, blanked
 from autotelic.worlds.camera.onvif import measure
 from autotelic.worlds.camera.onvif.driver import OnvifCamera
 from autotelic.worlds.camera.onvif.head import Head
-from autotelic.worlds.camera.onvif.scale import magnified
+from autotelic.worlds.camera.onvif.scale import magnification, magnified
 from autotelic.worlds.camera.onvif.soap import Soap, text
-from autotelic.worlds.camera.onvif.survey import CONTINUOUS, TURN, ZOOM
+from autotelic.worlds.camera.onvif.survey import ABSOLUTE, CONTINUOUS, TURN, ZOOM
 from autotelic.worlds.camera.settings import CameraSettings
 
 _ZOOM_STEPS = 5
@@ -94,28 +94,28 @@ class Probe:
             found["tilt_ends"] = _rounded(np.sort(ends), -180, 180)
         turned = [name for name, stretch in (("pan", across), ("tilt", up)) if stretch < 0]
         yield "reversed", " and ".join(turned) or "no axis"
-        times = self._zoom(first) if self._head.zooms else 1
-        if times and times < 0.9:
+        times, whole = self._zoom(first) if self._head.zooms else (1, True)
+        if times < 0.9:
             found["invert_zoom"] = not onvif.invert_zoom
-        ends = [
-            magnified(angles.fov, times) if times else min(onvif.fov[0], angles.fov),
-            angles.fov,
-        ]
-        found["fov"], found["calibrated"] = _rounded(np.sort(ends), 0.1, 170), times is not None
-        narrow = f"{found['fov'][0]}°" if times else "not measured"
-        zoomed = f" zoomed out, {narrow} zoomed in" if self._head.zooms else ""
-        yield "field of view", f"{found['fov'][1]}°{zoomed}"
+        narrow, wide = _rounded(sorted([magnified(angles.fov, times), angles.fov]), 0.1, 170)
+        found["fov"] = [narrow, wide]
+        # A reckoned pose strays too far for narrower margins round privacy zones.
+        found["calibrated"] = whole and (not first.estimated or self._head.way == ABSOLUTE)
+        zoomed = f" zoomed out, {'' if whole else 'roughly '}{narrow}° zoomed in"
+        yield "field of view", f"{wide}°{zoomed * self._head.zooms}"
 
-    def _zoom(self, first: Look) -> float | None:
-        """Return the whole magnification, in steps small enough for pictures to be matched."""
+    def _zoom(self, first: Look) -> tuple[float, bool]:
+        """Return the lens's magnification, and whether pictures matched all the way in."""
         narrow, wide = self._cared.reach().fov
-        looks, times = [self._look(first.pose)], 1.0
+        last, times = self._look(first.pose), 1.0
+        assumed = magnification(wide, narrow)
         for fov in np.geomspace(wide, narrow, _ZOOM_STEPS + 1)[1:].tolist():
-            looks.append(self._look(first.pose._replace(fov=fov)))
-            if not (step := measure.enlargement(looks[-2], looks[-1])):
-                return None
-            times *= step
-        return times
+            look = self._look(first.pose._replace(fov=fov))
+            if not (step := measure.enlargement(last, look)):
+                share = (magnification(wide, last.pose.fov) - 1) / max(assumed - 1, 1e-9)
+                return 1 + (times - 1) / share if share > 0.02 and times > 1 else assumed, False
+            last, times = look, times * step
+        return times, True
 
     def _look(self, pose: Pose) -> Look:
         look = self._cared.look(pose)

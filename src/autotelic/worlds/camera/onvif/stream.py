@@ -14,7 +14,7 @@ from autotelic.worlds.camera.onvif.link import split
 from autotelic.worlds.camera.onvif.soap import Soap, text
 
 _SETUP = {"Stream": "RTP-Unicast", "Transport": {"Protocol": "RTSP"}}
-_LONGEST_BACKLOG = 3  # Beyond this, it is likelier that the camera's timestamps run slow.
+_LONGEST_BACKLOG = 3  # Beyond this, it is likelier that the camera's timestamps are wrong.
 
 
 class Stream:
@@ -43,7 +43,7 @@ class Stream:
         self.close()
         raise CameraError(
             f"no picture came from the RTSP stream at {self._link.host}:{self._port} "
-            "(onvif.rtsp_port sets the port)"
+            "(check onvif.rtsp_port, and that the user may view it)"
         )
 
     def close(self) -> None:
@@ -96,13 +96,13 @@ class _Reader(threading.Thread):
     def _drain(self, capture: cv2.VideoCapture) -> None:
         """A frame's delay is its arrival less its timestamp. The least is that of no queue."""
         least = gaining = math.inf
-        last = caught_up = time.monotonic()
+        last = caught_up = opened = time.monotonic()
         while not self.ended and capture.grab():
             now = time.monotonic()
             delay = now - capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             least, last = min(least + 0.05 * (now - last), delay), now  # Clocks drift.
             # While delays fall fast, these are the frames that piled up as the stream opened.
-            if delay < gaining - 0.3:
+            if delay < gaining - 0.3 and now < opened + _LONGEST_BACKLOG:
                 gaining, caught_up = delay, now + 0.3
             made = now - min(delay - least, _LONGEST_BACKLOG)
             if now > caught_up and self.newest[0] < self.wanted <= made:
