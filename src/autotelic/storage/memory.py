@@ -1,0 +1,56 @@
+"""A memory as of a commit: the plain Zarr group `RUN/memory.zarr/COUNT`.
+
+It is written before the commit of that many rows, and counts only once that is made.
+"""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import zarr
+from numpy.typing import NDArray
+from zarr.codecs import ZstdCodec
+
+from autotelic.errors import InputError
+from autotelic.storage.folder import RunFolder
+from autotelic.storage.reader import StoredRun
+
+_CHUNK_BYTES = 2**22
+
+
+def _path(folder: RunFolder, count: int) -> Path:
+    return folder.path / "memory.zarr" / f"{count:012d}"
+
+
+def write(folder: RunFolder, count: int, arrays: Mapping[str, NDArray[Any]], last: int) -> None:
+    """Write the memory of `count` rows, and delete the others but that of the `last` commit."""
+    path = _path(folder, count)
+    for old in path.parent.glob("[0-9]*"):
+        if old != _path(folder, last):
+            shutil.rmtree(old)
+    group = zarr.open_group(path.parent, mode="a").create_group(path.name)
+    for name, array in arrays.items():
+        row = [max(1, length) for length in array.shape[1:]]
+        rows = min(len(array), _CHUNK_BYTES // max(1, array[:1].nbytes))
+        group.create_array(
+            name,
+            data=array,
+            chunks=(max(1, rows), *row),
+            compressors=ZstdCodec(level=1, checksum=True),
+            config={"write_empty_chunks": True},
+        )
+
+
+def read(run: StoredRun, names: tuple[str, ...]) -> dict[str, NDArray[Any]]:
+    """Return these arrays of the memory that goes with a run's last commit."""
+    path = _path(run.folder, run.count)
+    try:
+        stored = {name: zarr.open_array(path / name, mode="r") for name in names}
+        for name, array in stored.items():
+            # Zarr would read a missing chunk as zeros, and compiled code trusts these numbers.
+            if sum(file.is_file() for file in (path / name).rglob("*")) <= array.nchunks:
+                raise ValueError(f"a chunk of {name} is missing")
+        return {name: array[...] for name, array in stored.items()}  # type: ignore[misc]
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"the memory in {path} is damaged: {error}") from None

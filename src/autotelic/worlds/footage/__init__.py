@@ -1,0 +1,4 @@
+"""What a memory learns from: text, captioned pictures, subtitled films and drawn shapes."""
+
+SPECTROGRAM = (32, 32)
+"""The bands of pitch, and the steps of time, of a sound."""

@@ -1,0 +1,135 @@
+"""Listing what there is to learn in a file or a folder."""
+
+import os
+import sys
+from collections import defaultdict
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import regex
+
+from autotelic.errors import InputError
+from autotelic.worlds.footage import stills, subtitles, words
+from autotelic.worlds.footage.captions import is_table, read_captions
+from autotelic.worlds.footage.items import Item
+from autotelic.worlds.footage.texts import pieces, read_text, sentences
+
+_TEXTS, _MARKDOWN = ("", ".txt", ".text", ".gz"), (".md", ".markdown")
+_VIDEOS = (".mp4", ".m4v", ".mkv", ".mov", ".webm", ".avi", ".mpg", ".mpeg", ".ogv", ".ts", ".wmv")
+_ABOUT = regex.compile(r"(?i)(.*\.)?(readme|credits|licen[cs]e|copying)(\.\w+)?")
+_EXTENSIONS = regex.compile(r"(?i)(\.(txt|text|md|markdown|srt|vtt|gz))+$")
+_MOST_FILES = 200_000
+
+
+def read_items(source: Path) -> list[Item]:
+    """Return the items in a file, or in a folder and all below it.
+
+    Sources are dealt together evenly, so that any stretch of the items is a fair sample of all.
+
+    Raises:
+        InputError: There is nothing to learn, or a file is damaged.
+    """
+    if not source.is_file() and not source.is_dir():
+        raise InputError(f"memory.source={source} is not a file or a folder")
+    files = _files(source) if source.is_dir() else [source]
+    groups, used = _films(_ending(files, _VIDEOS), source.is_dir())
+    pictures, listed = _pictures(files, source if source.is_dir() else source.parent)
+    rest = [file for file in files if file not in used and file not in listed]
+    for file in _ending(rest, subtitles.SUFFIXES):
+        groups.append([Item(cue.text, _name(file)) for cue in subtitles.read_cues(file)])
+    for file in _ending(rest, _TEXTS) or ([] if groups or pictures else _ending(rest, _MARKDOWN)):
+        name = _name(file)
+        groups.append([Item(sentence, name) for sentence in sentences(read_text(file))])
+    if not (items := list(chain(*groups, pictures))):
+        raise InputError(
+            f"memory.source={source} has nothing to learn: no words in .txt, .gz, .md, .srt or "
+            ".vtt files, no pictures and no video"
+        )
+    shares = [(np.arange(len(group)) + 0.5) / len(group) for group in (*groups, pictures) if group]
+    return [items[i] for i in np.argsort(np.concatenate(shares), kind="stable").tolist()]
+
+
+def _files(folder: Path) -> list[Path]:
+    found: list[str] = []
+    for parent, folders, names in os.walk(folder):
+        if "history.zarr" in folders:  # A run is a source only when it is named.
+            folders[:] = names[:] = []
+        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        names = [name for name in names if not name.startswith(".") and not _ABOUT.fullmatch(name)]
+        found += [os.path.join(parent, name) for name in names]
+        if len(found) > _MOST_FILES:
+            raise InputError(f"memory.source={folder} is past the limit of {_MOST_FILES:,} files")
+    return [Path(file) for file in sorted(found) if os.path.isfile(file)]
+
+
+def _ending(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
+    return [file for file in files if file.suffix.lower() in suffixes]
+
+
+def _name(file: Path) -> str:
+    return _legible(_EXTENSIONS.sub("", file.name))
+
+
+def _legible(name: object) -> str:
+    return os.fsencode(str(name)).decode(errors="replace")
+
+
+def _films(videos: list[Path], alone: bool) -> tuple[list[list[Item]], set[Path]]:
+    """Return the items of each track of each video, and the files of subtitles that were used."""
+    groups, used = [], set()
+    for video in videos:
+        from autotelic.worlds.footage import films
+
+        beside = _ending(sorted(video.parent.glob("[!.]*")), subtitles.SUFFIXES)
+        own = [x for x in beside if x.name.lower().startswith(f"{video.stem.lower()}.")]
+        own = own or (beside if alone and len(videos) == 1 else [])
+        tracks = [(_name(file), subtitles.read_cues(file)) for file in own]
+        for name, cues in tracks or [(_legible(video.stem), films.embedded_cues(video))]:
+            if not cues:
+                raise InputError(
+                    f"{video} has no subtitles: put {video.stem}.srt or {video.stem}.vtt beside it"
+                )
+            groups.append(films.film_items(video, cues, name))
+        used |= set(own)
+    return groups, used
+
+
+def _pictures(files: list[Path], root: Path) -> tuple[list[Item], set[Path]]:
+    """Return the items of the pictures, and the files that hold their captions."""
+    pictures, texts = _ending(files, stills.SUFFIXES), {str(x).lower(): x for x in files}
+    captions: dict[Path, list[str]] = defaultdict(list)
+    used = set(filter(is_table, files)) if pictures else set()
+    for table in sorted(used):
+        if not (rows := list(read_captions(table, pictures))):
+            raise InputError(f"{table} has no row with a picture's file name and its caption")
+        for picture, caption in rows:
+            captions[picture].append(caption)
+    for picture in pictures:
+        for stem in (picture.with_suffix(""), picture):
+            if file := texts.get(f"{stem}.txt".lower()):
+                captions[picture].append(read_text(file))
+                used.add(file)
+    if pictures and not used and len(pictures) > len(_ending(files, _TEXTS + _VIDEOS)):
+        print(f"{root} has no captions, so the pictures' names are used.", file=sys.stderr)
+        captions |= {picture: [_legible(picture.stem).replace("_", " ")] for picture in pictures}
+    items = [item for x in pictures for item in _captioned(x, captions[x], root)]
+    if bare := [picture for picture in pictures if not any(map(pieces, captions[picture]))]:
+        print(
+            f"Pictures left out for lack of a caption: {len(bare)}, such as {bare[0]}",
+            file=sys.stderr,
+        )
+    return items, used
+
+
+def _captioned(picture: Path, captions: list[str], root: Path) -> list[Item]:
+    texts = [pieces(" ".join(caption.split())) for caption in captions]
+    if any(len(parts) > 1 for parts in texts):
+        raise InputError(f"the caption of {picture} is past the limit of {words.LONGEST} words")
+    if any(texts):
+        stills.check(picture)
+    source, origin = _legible(picture.parent.name), _legible(picture.relative_to(root))
+    return [
+        Item(text, source, origin, partial(stills.read_scene, picture)) for text in chain(*texts)
+    ]
