@@ -15,6 +15,15 @@ BENCHMARKS = {
     "baselines": "arm",
     "errors": "arm",
     "steps": "arm",
+    "patrols": "camera",
+    "controls": "camera",
+    "wind": "camera",
+    "populations": "camera",
+    "watching": "camera",
+    "joining": "federation",
+    "sentences": "memory",
+    "scenes": "memory",
+    "lifetime": "memory",
     "commands": "commands",
 }
 

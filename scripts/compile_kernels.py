@@ -2,7 +2,9 @@
 
 from concurrent.futures import ProcessPoolExecutor
 
-from autotelic import Explorer
+import numpy as np
+
+from autotelic import Explorer, Hypernetwork
 from autotelic.worlds.arm import Arm
 from autotelic.worlds.automata.elementary import Elementary
 from autotelic.worlds.automata.life import Life
@@ -31,7 +33,17 @@ def inverses() -> None:
         explorer.predict(explorer.reach([[0.5, 0.5]]))
 
 
+def memory() -> None:
+    for settings, count in (({}, 6000), ({"edges": "fixed", "order": 3}, 1)):
+        learner = Hypernetwork(**settings)
+        learner.learn("a picture", picture=np.eye(60, 80, dtype=bool))
+        learner.describe(np.eye(60, 80, dtype=bool))
+        for number in range(count):  # Enough text for kinds of word.
+            learner.learn(f"this is sentence {number} of a good many like it")
+        learner.complete("this ? ?", top=2)
+
+
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
-        for job in [pool.submit(inverses), pool.submit(lenia_and_interests)]:
+        for job in [pool.submit(work) for work in (inverses, lenia_and_interests, memory)]:
             job.result()

@@ -22,6 +22,11 @@ def inner(function: Function) -> Function:
     return cast(Function, numba.njit(**_HELPER)(function))
 
 
+def borrowing(function: Function) -> Function:
+    """As `inner`, for a helper that makes and returns no array, so need count no references."""
+    return cast(Function, numba.njit(_nrt=False, **_HELPER)(function))
+
+
 def summing(function: Function) -> Function:
     """As `inner`, for a loop whose sum may be reordered so that it can be vectorised."""
     return cast(Function, numba.njit(fastmath={"reassoc", "contract"}, **_HELPER)(function))

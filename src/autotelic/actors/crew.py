@@ -167,7 +167,7 @@ class RayCrew:
         actor = ray.remote(
             num_cpus=0,
             num_gpus=0 if node else self._gpus,
-            resources={node: 0.001} if node else None,
+            resources={node: 0.001} if node else {},
             max_restarts=-1,
         )(CameraActor).options(max_concurrency=4)
         self._cameras.append(Actors("a camera's actor", [actor.remote(build)], self._stop))

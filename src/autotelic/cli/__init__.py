@@ -175,6 +175,23 @@ def train_measure(
 
 
 @app.command()
+def federate(
+    url: Annotated[str, typer.Argument(metavar="URL", help="A folder, or s3://BUCKET/PREFIX.")],
+    assignments: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Settings for --demo.")
+    ] = None,
+    demo: Annotated[
+        int, typer.Option(min=0, max=16, metavar="N", help="Also run N sites with virtual cameras.")
+    ] = 0,
+    once: Annotated[bool, typer.Option("--once", help="Merge what is there, and end.")] = False,
+) -> None:
+    """Merge the world models of the sites that meet at URL."""
+    from autotelic.cli import federating
+
+    federating.federate(url, demo, assignments or [], once=once and not demo)
+
+
+@app.command()
 def ui(
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="[RUN]...", help="Runs to add first.")

@@ -51,6 +51,10 @@ def headline(commit: Commit) -> str:
         parts.append(f"{metrics['found/animal']:,.0f} animal{'s' * (metrics['found/animal'] != 1)}")
     if count := metrics.get("found/traveller"):
         parts.append(f"{count:,.0f} traveller{'s' * (count != 1)}")
+    if "alerts/count" in metrics:
+        parts.append(f"{metrics['alerts/count']:,.0f} alert{'s' * (metrics['alerts/count'] != 1)}")
+    if metrics.get("events/count"):
+        parts.append(f"{metrics['events/seen']:.0%} of events seen")
     if "test/error" in metrics:
         parts.append(f"test error {metrics['test/error']:.3g}")
     if metrics.get("failed/all"):

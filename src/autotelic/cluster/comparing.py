@@ -9,7 +9,7 @@ from autotelic.actors.coordinator import check_fit
 from autotelic.cluster import session
 from autotelic.cluster.launch import Launcher, folder_at, make_folder
 from autotelic.errors import InputError, RunError
-from autotelic.recipes import Config
+from autotelic.recipes import CameraConfig, Config
 from autotelic.report.follower import following
 from autotelic.storage import lock
 from autotelic.storage.commit import Commit
@@ -30,6 +30,11 @@ def compare(
     out: Path | None,
 ) -> None:
     """Run what a comparison still lacks. It may have more seeds, variants or budget than before."""
+    for config in variants.values():
+        if isinstance(config, CameraConfig) and (
+            config.live or config.budget == "forever" or config.federation.url
+        ):
+            raise InputError("compare takes only virtual cameras, a budget, and no federation")
     before = Comparison.at(out) if out else None
     if out and not before:
         folder_at(out).require_unused()

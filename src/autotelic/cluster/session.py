@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from autotelic.errors import InputError, RunError
 
-_WORKER_ENVIRONMENT = {
+WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "NUMBA_NUM_THREADS": "1",
@@ -76,7 +76,7 @@ def _joined(address: str) -> Iterator[None]:
     from ray.exceptions import RayError
 
     try:
-        _init(address, runtime_env={"env_vars": _WORKER_ENVIRONMENT})
+        _init(address, runtime_env={"env_vars": WORKER_ENVIRONMENT})
     except (ConnectionError, RuntimeError, RayError) as error:
         raise RunError(f"could not join the Ray at {address}: {error}") from None
     try:
@@ -87,7 +87,7 @@ def _joined(address: str) -> Iterator[None]:
 
 @contextmanager
 def _local() -> Iterator[None]:
-    os.environ |= _WORKER_ENVIRONMENT | {
+    os.environ |= WORKER_ENVIRONMENT | {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps every listener on loopback, on Linux too.
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Or Ray would write one to the home folder.

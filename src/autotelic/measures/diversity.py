@@ -28,7 +28,9 @@ def cells(values: NDArray[np.floating], ranges: Sequence[tuple[float, float]]) -
 
 def measurable(run: StoredRun) -> bool:
     """Whether a run's observations are grey pictures of bytes."""
-    return run.count > 0 and run["observation"].ndim == 3 and run["observation"].dtype == np.uint8
+    if not run.count or "observation" not in run:
+        return False
+    return run["observation"].ndim == 3 and run["observation"].dtype == np.uint8
 
 
 def filled(run: StoredRun) -> dict[str, NDArray[np.int64]]:

@@ -125,6 +125,10 @@ class CameraConfig(CuriositySettings, Config):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.federation.url and not self.has_networks:
+            raise InputError(
+                f"federation.url needs world models, and policy={self.policy} has none"
+            )
         if len({name.lower() for name in self.named_cameras}) < len(self.cameras):
             raise InputError("cameras must have names that differ in more than their capitals")
 

@@ -41,6 +41,8 @@ class FederationSettings(Settings):
     """Sharing world models with other sites."""
 
     url: str = setting("", "The folder or `s3://BUCKET/PREFIX` at which sites meet.", path=True)
+    site: str = setting("", "This site's name there; by default, that of the run's folder.")
+    poll: float = setting(10, "Seconds between looks for merged models.", 0.05, 86_400)
 
 
 def check_webhook(name: str, url: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from autotelic.recipes import RECIPES
 from autotelic.report.statistics import Difference, Estimate, differences, estimate
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import replace_file
@@ -19,8 +20,11 @@ _USUAL_METRICS = (
     "goals/error",
     "vae/loss",
     "failed/all",
+    "events/seen",
+    "alerts/count",
 )
-_ALWAYS = ("diversity/", "share/", "found/traveller", "test/failed")  # Shown beside the metric.
+# Shown beside the metric.
+_ALWAYS = ("diversity/", "share/", "found/traveller", "test/failed", "events/", "frames/")
 
 
 Series = dict[int, float]
@@ -30,7 +34,7 @@ def _series(run: StoredRun) -> dict[str, Series]:
     """Return every metric of a run by step, its diversity included."""
     curves = run.curves()
     steps, values = curves.steps.tolist(), dict(curves.values)
-    if run["observation"].ndim > 2:
+    if "observation" in run and run["observation"].ndim > 2:
         from autotelic.measures import diversity
 
         if diversity.measurable(run):
@@ -143,9 +147,8 @@ class Findings:
         from autotelic.report.figures import band, new_figure, png
 
         size = (7, 4 + 0.2 * min(len(curves), 30))
-        figure, axes = new_figure(
-            "Mean over seeds, with 95% bands", "experiments", self.metric, size
-        )
+        unit = RECIPES[next(iter(self.comparison.plan.variants.values()))["recipe"]].unit
+        figure, axes = new_figure("Mean over seeds, with 95% bands", f"{unit}s", self.metric, size)
         for i, (label, curve) in enumerate(curves.items()):
             band(axes, i, label, curve)
         if self.metric.startswith("test/") and curves:

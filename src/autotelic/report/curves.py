@@ -14,10 +14,13 @@ _PLOTS = (
     ("Share of each class so far", "share of experiments", ("share",)),
     ("VAE loss", "nats for each picture", ("vae/loss", "vae/validation")),
     ("Failed experiments", "experiments", ("failed",)),
+    ("Events so far", "share of events", ("events/seen", "events/reported")),
+    ("Alerts", "alerts", ("alerts",)),
+    ("Spread of the embeddings; 0 is collapse", "deviation", ("model/spread",)),
 )
 
 
-def plots(run: StoredRun) -> Iterator[tuple[str, bytes]]:
+def plots(run: StoredRun, rows: str = "experiments") -> Iterator[tuple[str, bytes]]:
     """Yield the title and the PNG of each plot for which the run has data."""
     curves = run.curves()
     for title, unit, wanted in _PLOTS:
@@ -25,7 +28,7 @@ def plots(run: StoredRun) -> Iterator[tuple[str, bytes]]:
         names.sort(key=lambda name: name == "found/traveller")  # Classes keep their colours.
         if not any(np.nansum(curves.values[name]) for name in names):
             continue
-        figure, axes = new_figure(title, "experiments", unit)
+        figure, axes = new_figure(title, rows, unit)
         for name in names:
             taken = np.isfinite(curves.values[name])
             steps, values = curves.steps[taken], curves.values[name][taken]

@@ -16,12 +16,16 @@ GREY, RED, BLUE, GREEN, PINK, ORANGE, SKY = COLOURS = (
 
 
 def new_figure(
-    title: str, x: str, y: str, size: tuple[float, float] = (4.6, 3.2)
+    title: str,
+    x: str,
+    y: str,
+    size: tuple[float, float] = (4.6, 3.2),
+    projection: str | None = None,
 ) -> tuple[Figure, Any]:
     """Return a figure and its axes. No text is read as mathematics."""
     figure = Figure(size, layout="constrained")
     FigureCanvasAgg(figure)
-    axes = figure.subplots()
+    axes = figure.add_subplot(projection=projection)
     axes.set_prop_cycle(color=COLOURS)
     axes.set(title=plain(title), xlabel=plain(x), ylabel=plain(y))
     axes.spines[["top", "right"]].set_visible(False)

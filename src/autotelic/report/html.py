@@ -19,5 +19,5 @@ def write_page(folder: RunFolder, template: str, **values: Any) -> Path:
 
 
 def _embedded(picture: bytes) -> str:
-    kind = "gif" if picture.startswith(b"GIF") else "png"
+    kind = {b"GI": "gif", b"\xff\xd8": "jpeg"}.get(picture[:2], "png")
     return f"data:image/{kind};base64,{b64encode(picture).decode()}"

@@ -1,5 +1,6 @@
 """Copying what a run or a comparison has committed into MLflow. Repeating it adds nothing."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from autotelic.storage.metrics import Curves
 from autotelic.storage.reader import StoredRun, open_run
 from autotelic.storage.tracking import TrackedRun, Tracking
 
-_NEWEST = 100
+_NEWEST, _REDRAW = 100, 1800
 
 
 class Mirror:
@@ -23,6 +24,7 @@ class Mirror:
         self._tracking = tracking
         self._views: dict[Path, TrackedRun] = {}
         self._mirrored: dict[Path, tuple[int, Status]] = {}
+        self._logged, self._drawn = set[Path](), time.monotonic()
 
     def update(self, path: Path, *, ended: bool = False) -> None:
         """Log what is new in a folder. `ended` says its writer is gone, whatever it recorded."""
@@ -56,10 +58,31 @@ class Mirror:
         if run.commit.points > view.points:
             curves = run.curves(view.points)
             view.log_points(curves, _galleries(run, curves))
-        if status != "running" and run.commit.checkpoint:
+        if "cameras" in run.attributes:
+            self._camera(run, view, status)
+        elif status != "running" and run.commit.checkpoint:
             view.log_weights(run.folder.checkpoints / run.commit.checkpoint)
         view.set_status(status)
         self._mirrored[path] = run.commit.points, status
+
+    def _camera(self, run: StoredRun, view: TrackedRun, status: Status) -> None:
+        """A camera run may never end, so its models and figures go as it runs."""
+        from autotelic.report.camera.page import diagnostics
+        from autotelic.report.camera.record import Record
+
+        for file in sorted(set(run.folder.retired.glob("*.safetensors")) - self._logged):
+            view.log_file(file, "retired")
+            self._logged.add(file)
+        if status == "running" and time.monotonic() < self._drawn + _REDRAW:
+            return
+        self._drawn, record = time.monotonic(), Record(run)
+        for section, pictures in diagnostics(record).items():
+            for name, picture in pictures.items():
+                view.log_bytes(picture, f"{name}.png", f"diagnostics/{section}")
+        for file in filter(Path.exists, (run.folder.lineage, run.folder.alerts)):
+            view.log_file(file)
+        if record.judge:
+            view.log_weights(record.judge)
 
 
 def _status(status: Status, ended: bool) -> Status:

@@ -75,7 +75,10 @@ class Comparison:
 
     def finished(self, label: str, run: StoredRun) -> bool:
         """Whether a run has all that the plan asks of its variant."""
-        return run.status == "finished" and run.count == self.plan.variants[label]["budget"]
+        return (
+            run.status == "finished"
+            and run.settings["budget"] == self.plan.variants[label]["budget"]
+        )
 
     def status(self, runs: dict[str, list[StoredRun]]) -> Status:
         """Return that of the whole, given its `runs`."""

@@ -52,14 +52,14 @@ class Tracking:
 
     def view_of(
         self,
-        path: Path,
+        path: Path | None,
         recipe: str,
         origin: Mapping[str, Any],
         name: str,
         parent: str | None = None,
     ) -> "TrackedRun":
-        """Find the MLflow run of a folder, by the `id` in its `origin`, or make it."""
-        identity, place = uuid.UUID(origin["id"]).hex, str(path.resolve())
+        """Find the MLflow run of a folder, if any, by the `id` in its `origin`, or make it."""
+        identity, place = uuid.UUID(origin["id"]).hex, str(path.resolve()) if path else ""
         with self._alone():
             experiment = self._experiment(recipe)
             for tracked in self.client.search_runs([experiment], f"tags.`{_ID}` = '{identity}'"):
@@ -86,7 +86,7 @@ class Tracking:
         """Yield the folder of each run that MLflow shows as running."""
         experiments = [found.experiment_id for found in self.client.search_experiments()]
         for tracked in self.client.search_runs(experiments, "attributes.status = 'RUNNING'"):
-            if _PATH in tracked.data.tags and "mlflow.parentRunId" not in tracked.data.tags:
+            if tracked.data.tags.get(_PATH) and "mlflow.parentRunId" not in tracked.data.tags:
                 yield Path(tracked.data.tags[_PATH])
 
 
@@ -129,14 +129,18 @@ class TrackedRun:
     def log_weights(self, checkpoint: Path) -> None:
         """Log the model in a checkpoint."""
         if weights := checkpoints.weights(checkpoint):
-            with TemporaryDirectory() as folder:
-                file = Path(folder, "weights.safetensors")
-                file.write_bytes(weights)
-                self.log_file(file)
+            self.log_bytes(weights, "weights.safetensors")
 
-    def log_file(self, file: Path) -> None:
+    def log_bytes(self, content: bytes, name: str, under: str | None = None) -> None:
+        """Log an artifact that is not yet a file."""
+        with TemporaryDirectory() as folder:
+            file = Path(folder, name)
+            file.write_bytes(content)
+            self.log_file(file, under)
+
+    def log_file(self, file: Path, under: str | None = None) -> None:
         """Log a file as an artifact."""
-        self._client.log_artifact(self.id, str(file))
+        self._client.log_artifact(self.id, str(file), under)
 
     def set_status(self, status: Status) -> None:
         """Set the status; MLflow never does by itself."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.learners.curiosity import policies, tracks
-from autotelic.learners.curiosity.detectors import PixelDetector
+from autotelic.learners.curiosity.detectors import Boredom, PixelDetector
 from autotelic.learners.curiosity.examples import Examples
 from autotelic.learners.curiosity.forecast import Forecast
 from autotelic.learners.curiosity.settings import CuriositySettings
@@ -86,6 +86,7 @@ class Lookout(Arrays):
         self.forecast, self.examples = Forecast(count), Examples(settings)
         self._usual, self._pixels = Usual(count, side), PixelDetector(count, side)
         self._scheduler, self._tracks = policies.Scheduler(count), Tracks(views.fov, count)
+        self._boredom = Boredom(count, side)
         self._closer: list[Aim] = []
         gap = settings.agent.longest_gap
         self._limit = max(gap, 2 * count) if gap else 2**62
@@ -100,12 +101,15 @@ class Lookout(Arrays):
             return self._towards(int(random.integers(len(self.views))), Why.RANDOM)
         if settings.policy == "scheduler":
             return self._towards(self._scheduler.choose(self.ages, frame), Why.POLICY)
-        # One frame early, so that a second look seldom has to wait.
-        if not self.driver or policies.overdue(self.ages, self._limit - 1):
+        # The patrol is spread out, since one long sweep would leave the busy views unwatched. It
+        # comes a frame early, so that a second look seldom has to wait.
+        spacing = 0.6 * self._limit / len(self.views)
+        if not self.driver or policies.overdue(self.ages, self._limit - 1, spacing):
             return self._towards(policies.stalest(self.ages), Why.PATROL)
         (options,), (leads,) = self.views.options(self._pose[None], settings.agent.actions)
         if random.random() < settings.agent.explore:
-            action, why = int(random.integers(len(leads))), Why.RANDOM
+            odds = self.ages[leads] ** (4.0 if settings.agent.actions == "jumps" else 0.0)
+            action, why = int(random.choice(len(leads), p=odds / odds.sum())), Why.RANDOM
         else:
             forecast = self.forecast.rates(), self.forecast.lengths
             situation = Situation(self._last, self._pose, self.ages, *forecast, options, leads)
@@ -154,6 +158,7 @@ class Lookout(Arrays):
             "examples": self.examples,
             "usual": self._usual,
             "pixels": self._pixels,
+            "boredom": self._boredom,
             "scheduler": self._scheduler,
         }
 
@@ -180,9 +185,10 @@ class Lookout(Arrays):
                 calm = tracks.outside(scores, threshold, len(frame))
         self._usual.learn(view, pixels, calm)
         if calm is None and looks >= _LEAST_LOOKS - 1:
-            # A view that is stared at counts no more than the others.
+            # A view that is stared at counts little more than the others. Near misses teach most.
+            weight = min(age, len(self.views)) ** 0.5 * (4 if sighting.score > -1 else 1)
             random = generator(self._seed, Stream.EXAMPLES, number)
-            self.examples.offer(example, min(age, len(self.views)) ** 0.5, random)
+            self.examples.offer(example, weight, random)
         return sighting
 
     def _registered(self, aim: Aim, frame: Picture) -> Picture:
@@ -199,7 +205,8 @@ class Lookout(Arrays):
         if self._settings.by_pixels:
             return self._pixels.scores(view, example, self._settings.alarm_at), np.nan
         if self.judge and self._usual.looks[view] >= _LEAST_LOOKS:
-            return self.judge.scores(example)
+            raw, reward = self.judge.scores(example)
+            return self._boredom.scores(view, raw, self._settings.alarm_at), reward
         return None, np.nan
 
     def _zoomed(self, view: int, surprise: Surprise) -> Aim:

@@ -68,10 +68,10 @@ class Modelling:
         return sum(self.parts.values())
 
     def _losses(self, pixels: Tensor, facts: Tensor) -> Tensor:
-        """Each usual view predicts its own frame, and half of them predict another frame too."""
+        """Each usual view predicts its own frame, and one in four predicts another frame too."""
         model, count = self.network, len(pixels)
         rows = torch.arange(count, device=self._device)
-        firsts, seconds = torch.cat([rows, rows[::2]]), torch.cat([rows, rows.roll(1)[::2]])
+        firsts, seconds = torch.cat([rows, rows[::4]]), torch.cat([rows, rows.roll(1)[::4]])
         # Both poses of a pair turn by the same amount, so that a pan does not give the view away.
         offsets = (torch.rand(len(firsts), 1) * torch.tensor([360, 0, 0])).to(self._device)
         with traced(model.encoder) as trace:

@@ -15,9 +15,9 @@ def stalest(ages: NDArray[Any]) -> int:
     return int(ages.argmax())
 
 
-def overdue(ages: NDArray[Any], limit: int) -> bool:
-    """Whether only a patrol from now on keeps every view within `limit` frames of its last look."""
-    return bool((np.sort(ages)[::-1] + np.arange(len(ages))).max() >= limit)
+def overdue(ages: NDArray[Any], limit: int, spacing: float = 1) -> bool:
+    """Whether a patrol that takes one frame in `spacing` must start now, or pass an age limit."""
+    return bool((np.sort(ages)[::-1] + spacing * np.arange(len(ages))).max() >= limit)
 
 
 class Scheduler(Arrays):

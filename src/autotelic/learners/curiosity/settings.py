@@ -66,7 +66,9 @@ class AgentSettings(Settings):
     reward: Literal["surprise", "gradient"] = setting(
         "surprise", "New surprises, or the size of the encoder's gradient.", fixed=True
     )
-    explore: float = setting(0.1, "The share of its actions that are random.", 0, 1)
+    explore: float = setting(
+        0.1, "The share of its actions that are random. Jumps favour stale views.", 0, 1
+    )
     longest_gap: int = setting(
         150,
         "The most frames that a view goes unwatched, if twice the views; 0 is no limit.",
@@ -106,7 +108,7 @@ class CuriositySettings(Settings):
         "auto", "What scores surprise: the world model if curious, and else pixels.", fixed=True
     )
     threshold: float | Literal["auto"] = setting(
-        "auto", "The score that raises an alarm: 3 for the world model, 5 for pixels.", -100, 1000
+        "auto", "The score that raises an alarm: 7 for the world model, 5 for pixels.", -100, 1000
     )
     frame: int | Literal["auto"] = setting(
         "auto", "The side of a stored frame: 64, or 128 with a real camera.", 32, 512, fixed=True
@@ -132,7 +134,7 @@ class CuriositySettings(Settings):
     @property
     def alarm_at(self) -> float:
         """The threshold in force."""
-        return self.threshold if self.threshold != "auto" else 5 if self.by_pixels else 3
+        return self.threshold if self.threshold != "auto" else 5 if self.by_pixels else 7
 
     @property
     def side(self) -> int:

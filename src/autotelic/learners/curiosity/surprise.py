@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from autotelic.learners.curiosity.usual import CELL, FRAME, LAST, SPREAD, SPREAD_SCALE, USUAL
 
-_FAINTEST = 0.06  # A blot that changes no colour by this much is not asked for.
+_FAINTEST = 0.06  # A blot is asked for only if it changes more than this, and than is usual there.
 
 
 class SurpriseHead(nn.Module):
@@ -85,7 +85,8 @@ def blotted(pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     grain = torch.randn(frame.shape).to(frame.device) * (cover * (2 - cover)).sqrt()
     pasted = (frame + change + 1.25 * _noise(frame - pixels[:, USUAL]) * grain).clamp(0, 1)
     reach = functional.max_pool2d(shape, CELL)[:, 0]
-    visible = _blurred(change).abs().amax((1, 2, 3)) > _FAINTEST
+    wavering = 1.5 * _blurred(pixels[:, SPREAD]) / SPREAD_SCALE
+    visible = (_blurred(change).abs() > wavering.clamp(min=_FAINTEST)).flatten(1).any(1)
     core = (reach > 0.6 * reach.amax((1, 2), keepdim=True)) & visible[:, None, None]
     return torch.cat([pasted, pixels[:, FRAME.stop :]], 1), core, reach < 0.02
 

@@ -17,6 +17,7 @@ from autotelic.learners.curiosity.agent import Coaching
 from autotelic.learners.curiosity.dreams import Dreams, dream
 from autotelic.learners.curiosity.lifecycle import Life, restart
 from autotelic.learners.curiosity.modelling import COLLAPSED, Modelling
+from autotelic.learners.curiosity.roster import dreams_file, model_file
 from autotelic.learners.curiosity.situation import Situation
 from autotelic.learners.curiosity.state import State, joined, part
 from autotelic.learners.curiosity.usual import Example
@@ -25,7 +26,6 @@ from autotelic.recipes import CameraConfig
 from autotelic.seeds import Stream, generator
 from autotelic.storage import checkpoints
 from autotelic.storage.folder import RunFolder
-from autotelic.studies.watching.roster import dreams_file, model_file
 from autotelic.worlds.camera.camera import Reach
 
 _PICTURED = 200
@@ -38,18 +38,11 @@ class Keeper:
         self._config, self._folder, self._device = config, folder.population, resolve(config.device)
         self._read = lru_cache(config.model.replay + 2)(self._examples)
 
-    def train_model(
-        self, life: Life, cycle: int, replay: list[str], merged: str | None
-    ) -> dict[str, Any]:
-        """Train on the last of these files of examples, and replay from all. Returns a record.
-
-        `merged` names a file of weights to start from, in place of the model's own.
-        """
+    def train_model(self, life: Life, cycle: int, replay: list[str]) -> dict[str, Any]:
+        """Train on the last of these files of examples, and replay from all. Returns a record."""
         settings, began = self._config.model, time.time()
         random = generator(self._config.seed, Stream.TRAINING, 2 * cycle)
         trainee, files = self._model(life), [self._read(name) for name in replay]
-        if merged:
-            networks.load(trainee.network, part(checkpoints.read(self._folder / merged), "model"))
 
         def epoch(age: int) -> float:
             return trainee.epoch(_drawn(files, settings.epoch, random), age, random)
@@ -97,9 +90,7 @@ class Keeper:
         """It holds nothing open."""
 
     def _birth(self, life: Life) -> np.random.Generator:
-        # Sites that are to be averaged must start alike, whatever their seeds.
-        shared = life.kind == "wm" and self._config.federation.url
-        seed, generation = (0, 0) if shared else (self._config.seed, life.generation)
+        seed, generation = self._config.seed, life.generation
         return generator(
             seed, Stream.WEIGHTS, 2 * (generation << 8 | life.slot) + (life.kind == "ag")
         )

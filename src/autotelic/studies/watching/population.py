@@ -9,22 +9,21 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from autotelic.learners.curiosity.examples import handed
 from autotelic.learners.curiosity.lifecycle import Life
+from autotelic.learners.curiosity.roster import Roster, examples_file, model_file
 from autotelic.learners.curiosity.state import State, joined, part
 from autotelic.learners.curiosity.usual import Example
 from autotelic.recipes import CameraConfig
 from autotelic.seeds import Stream, generator
 from autotelic.storage import checkpoints, journal
 from autotelic.storage.folder import RunFolder, replace_file, trim
+from autotelic.studies.federating.site import Site
 from autotelic.studies.study import Crew, Pending
 from autotelic.studies.watching.disk import Allowances
-from autotelic.studies.watching.roster import Roster, examples_file, model_file
 
 Choice = TypeVar("Choice")
-_ROSTER = TypeAdapter(Roster)
 _RECENT, _LEAST_CHANCE = 4, 0.1
 
 
@@ -47,12 +46,18 @@ class Population:
     """
 
     def __init__(
-        self, config: CameraConfig, crew: Crew, folder: RunFolder, room: Allowances, state: State
+        self,
+        config: CameraConfig,
+        crew: Crew,
+        folder: RunFolder,
+        room: Allowances,
+        state: State,
+        site: Site | None,
     ) -> None:
-        self._config, self._folder, self._room = config, folder, room
+        self._config, self._folder, self._room, self._site = config, folder, room, site
         slots = range(config.population.size)
         if state:
-            self.roster = _ROSTER.validate_json(state["roster"].tobytes())
+            self.roster = Roster.unpacked(state["roster"])
         else:
             lives = ([Life(kind, slot) for slot in slots] for kind in ("wm", "ag"))
             self.roster = Roster(next(lives), next(lives), config.population.cycle)
@@ -65,9 +70,12 @@ class Population:
         self.metrics: dict[str, float] = {}
         self._taught: tuple[int, Life] | None = None
         self._lines: list[dict[str, Any]] = []
+        if not state:
+            self._take_up_merged(0)
+            self._write_journal()
 
     def state(self) -> State:
-        return {"roster": np.frombuffer(_ROSTER.dump_json(self.roster), np.uint8)}
+        return {"roster": self.roster.packed()}
 
     def judge(self) -> State | None:
         """Return the weights that score surprise."""
@@ -89,7 +97,7 @@ class Population:
         if dreamers and roster.replay and self._config.policy == "curious":
             self._start("dream", _one(dreamers, random), roster.replay[-1], roster.outlook)
         if roster.replay:
-            self._start("train_model", trainee, roster.replay, None)
+            self._start("train_model", trainee, roster.replay)
         if roster.dreams:
             self._taught = roster.dreams[_one(sorted(roster.dreams), random)]
             self._start("train_agent", agent, self._taught[0])
@@ -107,7 +115,8 @@ class Population:
             slot = _one(sorted(roster.parents), random)
             roster.driver = agent, parent = roster.agents[slot], roster.parents[slot]
             self._note("drive", agent, count, _parent(parent))
-        roster.journal, self._lines = journal.append(self._folder.lineage, self._lines), []
+        self._take_up_merged(count)
+        self._write_journal()
         cycle = self._config.population.cycle
         roster.cycle, roster.until = roster.cycle + 1, (count // cycle + 1) * cycle
         self.metrics["population/generation"] = max(life.generation for life in roster.models)
@@ -134,6 +143,9 @@ class Population:
                 roster.judge = life
             self.metrics |= {f"model/{name}": value for name, value in record["parts"].items()}
             self.metrics["model/spread"] = record["spread"]
+            if sound and self._site:
+                base = roster.merged.get(life.slot, ("", 0))
+                self._site.publish(life.slot, self._weights(life), base, record["examples"])
         else:
             assert self._taught
             lives, span = roster.agents, self._config.agent.life.epochs
@@ -150,6 +162,24 @@ class Population:
             lives[life.slot] = life.heir()
             if life.kind == "ag":
                 del roster.parents[life.slot]
+            else:
+                roster.merged.pop(life.slot, None)
+
+    def _take_up_merged(self, count: int) -> None:
+        """Put the federation's newest weights in each slot, as a restart of no epochs."""
+        roster, folder = self.roster, self._folder.population
+        for slot, update in dict(self._site.merged if self._site else {}).items():
+            life, base = roster.models[slot], (update.label.origin, update.label.round)
+            if base != roster.merged.get(slot):
+                own = checkpoints.read(folder / model_file(life)) if life.restarts else {}
+                roster.models[slot], roster.merged[slot] = (life := life.after(0)), base
+                checkpoints.write(folder / model_file(life), own | joined(model=update.weights))
+                roster.judge = roster.judge or life
+                self.metrics["federation/round"] = update.label.round
+                self._note("merge", life, count, {"round": update.label.round})
+
+    def _write_journal(self) -> None:
+        self.roster.journal, self._lines = journal.append(self._folder.lineage, self._lines), []
 
     def _keep(self, examples: Example, random: np.random.Generator) -> None:
         """Keep the newest cycles' examples, and a random choice of older ones."""

@@ -18,8 +18,10 @@ from autotelic.recipes import CameraConfig
 from autotelic.storage import checkpoints, segments
 from autotelic.storage.columns import split
 from autotelic.storage.commit import CAMERAS, NO_ROWS
+from autotelic.storage.exchange import Exchange
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.federating.site import Site
 from autotelic.studies.study import Crew, Round
 from autotelic.studies.watching import disk, webhook
 from autotelic.studies.watching.alerts import AlertLog
@@ -48,6 +50,9 @@ class Watching:
         self.end = math.inf if config.budget == "forever" else config.budget
         self.columns, self.attributes = columns(names, config.side), {"cameras": names}
         self._room, self._webhook = disk.allowances(config), webhook.address(config.alerts)
+        self._site: Site | None = None
+        if config.federation.url:
+            Exchange(config.federation.url)
         if run and sorted(before := run.attributes.get("cameras", names)) != sorted(names):
             raise InputError(f"this run's cameras are {', '.join(before)}, and that can't change")
         for name in names:
@@ -59,6 +64,7 @@ class Watching:
         with ExitStack() as stack:
             if self._webhook:
                 stack.enter_context(webhook.delivering(folder, self._webhook))
+            stack.callback(lambda: self._site and self._site.close())
             yield
 
     def start(self, crew: Crew, run: StoredRun) -> None:
@@ -76,9 +82,10 @@ class Watching:
             self._keep[group] = run[f"{group}/keep"][extent["expired"] :]
             self._posts.append(Post(config, name, crew, part(state, group), extent["rows"]))
         self._population = None
+        self._site = Site(config, run) if config.federation.url else None
         if config.has_networks:
             self._population = Population(
-                config, crew, folder, self._room, part(state, "population")
+                config, crew, folder, self._room, part(state, "population"), self._site
             )
             self._begin_cycle(self._population)
 
@@ -98,7 +105,7 @@ class Watching:
             self._begin_cycle(population)
         count = self._watch(start, stop)
         self._gather_states()
-        return Round(self._rows(count), self._metrics(), count, self._extents)
+        return Round(self._rows(count), self._metrics(count), count, self._extents)
 
     def save(self, checkpoint: Path) -> None:
         parts = {CAMERAS + post.name: post.state for post in self._posts}
@@ -175,12 +182,15 @@ class Watching:
         self._alerts.trim()
         return rows
 
-    def _metrics(self) -> dict[str, float]:
+    def _metrics(self, count: int) -> dict[str, float]:
         metrics = referee.measures([post.score for post in self._posts])
         metrics["frames/longest_gap"] = max(post.longest_gap for post in self._posts)
         metrics["alerts/count"] = self._raised
         if self._population:
             metrics, self._population.metrics = metrics | self._population.metrics, {}
+        if self._site:
+            metrics |= self._site.metrics()
+            self._site.report(count, metrics)
         return metrics
 
 

@@ -1,8 +1,12 @@
 """Who is in the population, and which files they need. A checkpoint holds this as JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from autotelic.learners.curiosity import state
 from autotelic.learners.curiosity.lifecycle import Life
 
 
@@ -33,7 +37,7 @@ class Roster:
         driver: The agent that steers, and its parent.
         replay: Files of examples, the newest last.
         outlook: The reach and the forecast of the camera that dreams are about.
-        merged: For each slot: the round of the federation's weights that it took up last.
+        merged: For each slot: the origin and round of the merged weights that it took up last.
         journal: The length of `lineage.jsonl`.
     """
 
@@ -47,8 +51,30 @@ class Roster:
     driver: tuple[Life, Life] | None = None
     replay: list[str] = field(default_factory=list)
     outlook: dict[str, Any] = field(default_factory=dict)
-    merged: dict[int, int] = field(default_factory=dict)
+    merged: dict[int, tuple[str, int]] = field(default_factory=dict)
     journal: int = 0
+
+    @classmethod
+    def unpacked(cls, array: NDArray[np.uint8]) -> "Roster":
+        """Undo `packed`."""
+        stored = state.unpacked(array)
+        return cls(
+            **stored
+            | {kind: [Life(**life) for life in stored[kind]] for kind in ("models", "agents")}
+            | {
+                "dreams": {
+                    int(slot): (at, Life(**by)) for slot, (at, by) in stored["dreams"].items()
+                },
+                "parents": {int(slot): Life(**life) for slot, life in stored["parents"].items()},
+                "judge": stored["judge"] and Life(**stored["judge"]),
+                "driver": stored["driver"] and tuple(Life(**life) for life in stored["driver"]),
+                "merged": {int(slot): tuple(taken) for slot, taken in stored["merged"].items()},
+            }
+        )
+
+    def packed(self) -> NDArray[np.uint8]:
+        """Return it as an array."""
+        return state.packed(asdict(self))
 
     def files(self) -> set[str]:
         """Return the names of all that it refers to."""

@@ -1,0 +1,105 @@
+"""What `federate` does and prints."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autotelic import config
+from autotelic.actors.stopping import Stop
+from autotelic.cli.summary import command
+from autotelic.cluster.launch import make_folder
+from autotelic.errors import InputError, RunError
+from autotelic.recipes import CameraConfig
+from autotelic.storage.exchange import Exchange, Unreachable
+from autotelic.studies.catalogue import study_for
+from autotelic.studies.federating.merging import Heard, Merged, Merger, Refused
+
+if TYPE_CHECKING:
+    from autotelic.report.federation import FederationMirror
+
+_SMALL = ("budget=1600", "population.size=1")
+
+
+def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> None:
+    """Merge until a signal, or once, or until `demo` sites of our own have finished."""
+    if assignments and not demo:
+        raise InputError(
+            f"{assignments[0].partition('=')[0]} is a site's setting, and needs --demo"
+        )
+    keys = [*_SMALL, *assignments, f"federation.url={url}"]
+    settings = config.load("camera", keys)
+    assert isinstance(settings, CameraConfig)
+    if demo and settings.live:
+        raise InputError("--demo takes only virtual cameras")
+    if demo:
+        study_for(settings)
+    url = settings.federation.url
+    merger, stop, trouble = Merger(Exchange(url)), Stop(), ""
+    stop.listen()
+    from autotelic.report.federation import FederationMirror
+
+    print(f"Merging at {url}. To browse all sites: {command('ui')}", file=sys.stderr)
+    with _sites(demo, keys, settings.seed) as sites, closing(FederationMirror(url)) as mirror:
+        while not stop.signal:
+            last = once or (demo and all(site.poll() is not None for site in sites))
+            try:
+                for news in merger.poll():
+                    _tell(news, mirror)
+                trouble = ""
+            except Unreachable as error:
+                if once:
+                    raise
+                if not trouble:
+                    print(f"{error}. Trying again.", file=sys.stderr)
+                trouble = str(error)
+            if last:
+                break
+            time.sleep(1)
+    if not stop.signal and any(site.returncode for site in sites):
+        raise RunError("a site of the demonstration failed: see its log")
+
+
+def _tell(news: Merged | Refused | Heard, mirror: "FederationMirror") -> None:
+    if isinstance(news, Heard):
+        mirror.log(news.site, news.status)
+    elif isinstance(news, Refused):
+        print(f"Rejected {news.path}: {news.reason}.", flush=True)
+    else:
+        shares = ", ".join(f"{site} {share:.0%}" for site, share in news.shares.items())
+        traffic = f"{news.received:,} bytes in, {news.sent:,} out"
+        print(f"Slot {news.slot}, round {news.round}: {shares}; {traffic}.", flush=True)
+        metrics = {"sites": len(news.shares), "bytes_in": news.received, "bytes_out": news.sent}
+        named = {f"slot_{news.slot:02d}/{name}": value for name, value in metrics.items()}
+        mirror.log(None, {"count": news.round, "metrics": named})
+
+
+@contextmanager
+def _sites(count: int, keys: Sequence[str], seed: int) -> Iterator[list[subprocess.Popen[bytes]]]:
+    """Run sites, each in a landscape of its own, with a Ray of its own."""
+    sites, folder = [], make_folder(None, "sites").path if count else Path()
+    try:
+        for number in range(count):
+            log = (folder / f"site-{number + 1}.log").open("wb")
+            run = [
+                "run",
+                "camera",
+                *keys,
+                f"seed={seed + number}",
+                "--out",
+                str(folder / f"site-{number + 1}"),
+            ]
+            with log:
+                program = [sys.executable, "-P", "-m", "autotelic", *run]
+                sites.append(subprocess.Popen(program, stdout=log, stderr=log))
+        if count:
+            print(f"The sites and their logs are in {folder}", file=sys.stderr)
+        yield sites
+    finally:
+        for site in sites:
+            site.terminate()
+        for site in sites:
+            site.wait()

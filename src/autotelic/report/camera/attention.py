@@ -1,0 +1,95 @@
+"""Where a camera looked."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import cv2
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from autotelic.learners.curiosity.views import Views
+from autotelic.report.camera.record import Record
+from autotelic.report.figures import BLUE, RED, new_figure
+from autotelic.worlds.camera.camera import Reach
+from autotelic.worlds.camera.optics import place
+
+_COLOURS = colormaps["viridis"].with_extremes(bad="grey")
+_WIDTH, _POSES = 1200, 3000
+_PAN, _TILT, _REWARD = "pan (degrees)", "tilt (degrees)", "reward estimate (1 is the mean)"
+
+
+def figures(record: Record, camera: str) -> Iterator[tuple[str, Figure]]:
+    """Yield the name of each figure, and the figure."""
+    layout, usual = record.usual(camera)
+    views = Views(Reach(**layout["reach"]), layout["fov"])
+    names = "view", "alerts", "pan", "tilt", "fov", "reward"
+    rows, (view, alerts, *pose, reward) = record.rows(camera, *names)
+    raised = [alert["direction"] for alert in record.alerts if alert["camera"] == camera]
+    yield "attention", _attention(views, usual, view, raised)
+    figure, axes = new_figure("Where each frame went", "frame", "view", (11, 3))
+    axes.scatter(rows, view, 3, BLUE, "|", linewidths=0.4, label="a look")
+    axes.scatter(np.array(rows)[alerts > 0], view[alerts > 0], 16, RED, label="an alert")
+    figure.legend(loc="outside lower center", ncols=2, frameon=False, markerscale=2)
+    yield "timeline", figure
+    if len(scored := np.flatnonzero(np.isfinite(reward) | (pose[2] < views.fov))[-_POSES:]):
+        yield from _poses(np.array(pose)[:, scored], reward[scored], views.fov)
+
+
+def stitched(views: Views, pictures: NDArray[Any]) -> tuple[NDArray[Any], list[float]]:
+    """Return an equirectangular picture of the views, and its left, right, bottom and top."""
+    aspect, side = views.reach.aspect, pictures.shape[1]
+    margin = np.array([views.fov, views.fov / aspect]) / 2
+    (left, bottom), (right, top) = (
+        views.poses[:, :2].min(0) - margin,
+        views.poses[:, :2].max(0) + margin,
+    )
+    scale = _WIDTH / max(right - left, top - bottom)
+    pan, tilt = np.meshgrid(np.arange(left, right, 1 / scale), np.arange(top, bottom, -1 / scale))
+    whole, nearest = np.full((*pan.shape, 3), 60, np.float32), np.full(pan.shape, 0.5)
+    for view, picture in enumerate(pictures.astype(np.float32)):
+        band = np.abs(tilt[:, 0] - views[view].tilt) < 1.5 * margin[1]
+        x, y = place(views[view], pan[band], tilt[band])
+        off = np.maximum(np.abs(x), np.abs(y * aspect))
+        maps = ((0.5 + x) * side - 0.5).astype("f4"), ((0.5 - y * aspect) * side - 0.5).astype("f4")
+        seen = cv2.remap(picture, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        whole[band] = np.where((off < nearest[band])[..., None], seen, whole[band])
+        nearest[band] = np.minimum(off, nearest[band])
+    return (whole / (np.percentile(whole, 99) + 1)).clip(0, 1), [left, right, bottom, top]
+
+
+def _attention(views: Views, usual: NDArray[Any], view: NDArray[Any], raised: list[Any]) -> Figure:
+    picture, extent = stitched(views, usual)
+    height = float(np.clip(10 * picture.shape[0] / picture.shape[1], 2, 6)) + 1.2
+    figure, axes = new_figure("Attention over the usual views", _PAN, _TILT, (11, height))
+    axes.imshow(picture, extent=extent)
+    shares = np.bincount(view, minlength=len(views))[: len(views)] / len(view)
+    ring = {"facecolors": "#ffffff40", "edgecolors": "white", "label": "share of frames, by area"}
+    axes.scatter(*views.poses[:, :2].T, 8000 * shares, **ring)
+    pans = [(one["pan"] - extent[0]) % 360 + extent[0] for one in raised]
+    dot = {"edgecolors": "white", "linewidths": 0.5, "label": "an alert"}
+    axes.scatter(pans, [one["tilt"] for one in raised], 14, RED, **dot)
+    legend = figure.legend(
+        loc="outside lower center", ncols=2, facecolor="#aaaaaa", edgecolor="none"
+    )
+    legend.legend_handles[0].set_sizes([80])  # type: ignore[union-attr]
+    return figure
+
+
+def _poses(pose: NDArray[Any], reward: NDArray[Any], fov: float) -> Iterator[tuple[str, Figure]]:
+    """Poses repeat, so each is moved a little. Second looks have no estimate, and are grey."""
+    pan, tilt = pose[:2] + np.random.default_rng(0).normal(0, fov / 12, (2, len(reward)))
+    zoom = fov / pose[2]
+    style = {"c": reward, "cmap": _COLOURS, "plotnonfinite": True, "linewidths": 0}
+    figure, axes = new_figure("Poses by reward; larger dots are zoomed in", _PAN, _TILT, (5.5, 4))
+    figure.colorbar(axes.scatter(pan, tilt, 4 * zoom**2, **style), label=_REWARD)
+    yield "poses", figure
+    figure, axes = new_figure("Poses by reward and zoom", _PAN, _TILT, (5.5, 4), "3d")
+    known = np.isfinite(reward)
+    axes.scatter(pan[~known], tilt[~known], zoom[~known], s=6, c="grey")
+    dots = axes.scatter(pan[known], tilt[known], zoom[known], s=4, c=reward[known], cmap=_COLOURS)
+    axes.set(zlabel="zoom")
+    axes.locator_params(nbins=4)
+    figure.colorbar(dots, label=_REWARD, pad=0.1, shrink=0.7)
+    yield "poses-3d", figure

@@ -1,0 +1,97 @@
+"""The coordinator of a federation. All that it must remember is in the store."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from autotelic.learners.curiosity.federation import Rejected, Update, merge
+from autotelic.storage.exchange import Exchange
+from autotelic.studies.federating import files
+
+
+@dataclass(frozen=True)
+class Merged:
+    """One round of one slot, with each site's share, and the bytes read and written for it."""
+
+    slot: int
+    round: int
+    shares: dict[str, float]
+    received: int
+    sent: int
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A file that is left out."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A site's new status."""
+
+    site: str
+    status: dict[str, Any]
+
+
+class Merger:
+    """Reads each version of a file once."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self._exchange, self._versions = exchange, dict[str, str]()
+        self._merged: dict[int, Update] = {}
+        self._updates: dict[int, dict[str, Update]] = defaultdict(dict)
+        self._received: dict[int, int] = defaultdict(int)
+
+    def poll(self) -> Iterator[Merged | Refused | Heard]:
+        """Read what is new, merge it, and yield what happened. Raises `Unreachable`."""
+        for folder in (files.MERGED, files.SITES):
+            for path, version in sorted(self._exchange.versions(folder).items()):
+                if self._versions.get(path) != version:
+                    try:
+                        yield from self._read(path)
+                    except Rejected as reason:
+                        yield Refused(path, str(reason))
+                    self._versions[path] = version
+        for slot in sorted(self._updates):
+            yield from self._weed(slot)
+            if result := merge(self._merged.get(slot), self._updates[slot]):
+                update, shares = result
+                self._exchange.put(
+                    f"{files.MERGED}/{files.slot_file(slot)}", content := files.encoded(update)
+                )
+                self._merged[slot] = update
+                yield Merged(
+                    slot, update.label.round, shares, self._received.pop(slot, 0), len(content)
+                )
+
+    def _read(self, path: str) -> Iterator[Heard]:
+        parts, slot = path.split("/"), files.slot_of(path)
+        if parts[0] == files.MERGED:
+            if slot is not None and slot not in self._merged:
+                self._merged[slot] = files.decoded(self._exchange.get(path))
+        elif len(parts) == 3 and slot is not None:
+            content = self._exchange.get(path)
+            self._received[slot] += len(content)
+            self._updates[slot][parts[1]] = files.decoded(content)
+        elif len(parts) == 3 and parts[2] == files.STATUS:
+            try:
+                status = json.loads(self._exchange.get(path))
+            except ValueError:
+                raise Rejected("it is torn") from None
+            yield Heard(parts[1], status)
+
+    def _weed(self, slot: int) -> Iterator[Refused]:
+        """The first model to be merged sets the federation's architecture."""
+        model = next(iter(self._merged.values()), None)
+        for site, update in list(self._updates[slot].items()) if model else ():
+            try:
+                assert model
+                update.require(model.label.architecture, model.weights)
+            except Rejected as reason:
+                del self._updates[slot][site]
+                yield Refused(f"{files.SITES}/{site}/{files.slot_file(slot)}", str(reason))
