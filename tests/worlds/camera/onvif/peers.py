@@ -18,7 +18,7 @@ from tests.worlds.camera.onvif.mock import ONVIF, USER, Served
 # ipycam takes only ASCII, and mediamtx no colon.
 PASSWORD = "s3/c#r@e%t"
 LOGIN = {"AUTOTELIC_CAMERA_USER": USER, "AUTOTELIC_CAMERA_PASSWORD": PASSWORD}
-RATE = 15
+RATE = 25
 
 
 def free_port():

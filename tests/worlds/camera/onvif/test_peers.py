@@ -37,7 +37,7 @@ def test_the_stream_stands_in_for_missing_or_frozen_snapshots_and_is_never_old(
     with rtsp_stream(tmp_path, server.picture, port):
         assert_visits(camera, server, TOUR[:1])
         # Frames would pile up now. This move is not the driver's, so it expects no new view.
-        time.sleep(0.7)
+        time.sleep(0.3)
         server.head.jump([0.5, 0, 0])
         time.sleep(0.7)
         assert_shows(camera.look(None), server.head.pose())

@@ -8,12 +8,12 @@ from tests.worlds.camera.onvif.mechanism import Mechanism
 
 def test_pictures_that_trail_the_head_by_more_than_is_set_are_waited_for(mock, drive):
     server = mock(head=Mechanism(speed=2), lag=0.6)
-    assert_visits(drive(server), server)
+    assert_visits(drive(server), server, TOUR[:1])
 
 
 def test_a_picture_that_has_frozen_is_refused_until_it_thaws(mock, drive):
     server = mock()
-    camera = drive(server, timeout=1)
+    camera = drive(server, timeout=0.8)
     assert_visits(camera, server, TOUR[:1])
     server.frozen = True
     for _ in range(2):

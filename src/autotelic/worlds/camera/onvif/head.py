@@ -67,7 +67,8 @@ class Head:
             self._zoom_sent = False
             self._slack *= 0.9
             self._turn(target)
-            if self.zooms and not self._zoom_sent:
+            there = tracker.reported[2] and abs(target - tracker.aim)[2] < SMALL[2] / 20
+            if self.zooms and not (there or self._zoom_sent):
                 with suppress(CameraError):  # The frame is good at the zoom that it has.
                     self._bring(ZOOM, target)
             if self._reckons:
@@ -100,8 +101,6 @@ class Head:
 
     def _bring(self, part: str, target: Aim) -> None:
         def by(way: str) -> None:
-            if (part, way) not in self._proven and not self.tracker.in_view:
-                self.tracker.picture()  # To hold the next one against.
             before = self.tracker.aim.copy()
             try:
                 if way == ABSOLUTE:
@@ -118,6 +117,8 @@ class Head:
             if part == TURN:
                 self.way = way
 
+        if (part, self._ways[part].order[0]) not in self._proven and not self.tracker.in_view:
+            self.tracker.picture()  # To hold the next one against.
         self._ways[part].first(by)
 
     def _jump(self, part: str, target: Aim) -> None:
