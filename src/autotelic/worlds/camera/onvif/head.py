@@ -197,7 +197,8 @@ class Head:
         """A head whose least step is coarse must settle for less, or it would hunt to and fro."""
         hunting = (before * after < 0) & (abs(after) > abs(before) / 2) & (abs(before) < 5 * SMALL)
         least = np.minimum(0.6 * abs(before - after), 2.5 * SMALL)
-        self._slack = np.maximum(self._slack, least * hunting)
+        # One overshoot may be a late packet, so the slack grows by degrees.
+        self._slack = np.clip(least * hunting, self._slack, self._slack + 0.7 * SMALL)
 
     def _follow(self, way: str, part: str, step: Aim) -> Aim:
         """Wait out a step, and on a way's first use see that it did move the head."""
