@@ -1,5 +1,7 @@
 """The `memory` commands. None of them starts Ray."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -170,6 +172,7 @@ def experiments(
 def _open(path: Path, order: int | None = None) -> "Hypernetwork":
     from autotelic.storage.reader import open_run
 
+    atexit.register(gc.freeze)  # Collecting the compiler's objects would delay the exit.
     run = open_run(path)
     from autotelic.studies.remembering.recall import StoredMemory
 
@@ -194,12 +197,13 @@ def _answer(
     if text:
         _show(recall(_joined(text), top or 1, explain=explain), top)
         return
-    for number, line in enumerate(sys.stdin, 1):
+    for number, raw in enumerate(sys.stdin.buffer, 1):
+        line = raw.decode("utf-8-sig", "replace").strip()
         try:
-            _show(recall(line.strip(), top or 1, explain=explain), top)
+            _show(recall(line, top or 1, explain=explain), top)
         except InputError as error:
             print(flush=True)
-            if line.strip():
+            if line:
                 print(f"autotelic: line {number}: {error}", file=sys.stderr)
 
 

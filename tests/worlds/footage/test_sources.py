@@ -64,6 +64,8 @@ def test_prose_is_cut_into_sentences_however_it_is_wrapped(width):
 def test_a_sentence_on_each_line_stays_so_whether_or_not_it_has_a_stop():
     lines = ["what a very long way it is to the top of the hill", "is it?", "yes", *PROSE, "no"]
     assert list(sentences("\r\n".join(lines))) == lines
+    lines = ["Is it?", "It is.", "Oh!", "what a very long way it is to the top of the hill", "Yes."]
+    assert list(sentences("\n".join(lines))) == lines
 
 
 @given(st.text() | st.text("ab \n.?'\u02bc½我").map(lambda text: text * 60))

@@ -15,7 +15,7 @@ from autotelic.learners.memory.weights import Floats, index_of, weigh
 
 Kinds = NDArray[np.uint8]
 Counts = NDArray[np.int64]
-_KINDS, _PASSES, _LEAST_TEXT = 192, 4, 50_000
+_KINDS, _PASSES, _LEAST_TEXT = 192, 3, 50_000
 _BITS, _LONGEST = 8, 4
 _PLACE_BITS = 64 - _BITS * _LONGEST
 

@@ -24,7 +24,7 @@ Changes = Mapping[tuple[str, ...], float]
 
 _CHAINED = 5  # Longer hyperedges, short of a whole sentence, add nothing that can be measured.
 _FAMILIAR = math.log(30)  # The odds that a sentence is a stored one rather than a new one.
-_WIDTH, _TRIES, _WHOLES = 12, 60, 8
+_WIDE, _NARROW, _TRIES, _WHOLES = 16, 12, 5, 8
 _KINDS = (
     0.3  # The say of the hyperedges over kinds of word; the rest is that of the words themselves.
 )
@@ -109,7 +109,9 @@ class Phrases:
             commonest = firsts[np.argsort(-counts, kind="stable")[: max(count, _WHOLES)]]
             found = {row.tobytes(): row for row in stored[commonest]}
         if len(found) < count:
-            made, weights = search.chained(self.index, pattern, max(_WIDTH, 2 * count), _TRIES)
+            width = _WIDE if np.count_nonzero(pattern == search.GAP) < 3 else _NARROW
+            width = max(width, 2 * count)
+            made, weights = search.chained(self.index, pattern, width, _TRIES * width)
             found |= {row.tobytes(): row for row in made[np.argsort(-weights, kind="stable")]}
         return list(found.values())
 

@@ -19,7 +19,7 @@ from autotelic.worlds.footage import SPECTROGRAM
 _WORDS = ("text", "source", "origin")
 _CHUNK = 100  # Rows in a file of pictures or of sounds.
 # Work is counted in sentences. A scene, with its decoding, costs as much as many.
-_SCENE, _BLOCK, _ROUND = 100, 10_000, 40_000
+_SCENE, _BLOCK, _ROUND = 100, 10_000, 100_000
 
 
 class Remembering:
@@ -56,7 +56,7 @@ class Remembering:
 
     def next_commit(self, start: int) -> int:
         # Each commit stores the whole memory, so rounds must grow with it to keep the cost linear.
-        return self._after(start, max(_ROUND, start))
+        return self._after(start, max(_ROUND, 2 * start))
 
     def round(self, start: int, stop: int) -> Round:
         blocks = [

@@ -1,6 +1,7 @@
 """Text files, as sentences."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
 from itertools import pairwise
@@ -21,7 +22,7 @@ _BREAK = regex.compile(
 )
 _STOP = regex.compile(r"[.!?…؟।。\uff01\uff1f]")
 _ENDS = regex.compile(rf"(?r){_STOP.pattern}{_CLOSERS}$")
-_WORDLY = regex.compile(r"[A-Za-z0-9]")
+_WORDLY = re.compile(r"[A-Za-z0-9]")
 
 
 def read_text(path: Path) -> str:
@@ -50,13 +51,13 @@ def _too_large(path: Path) -> InputError:
 
 def sentences(text: str) -> Iterator[str]:
     """Yield the sentences of prose, or of a list that has one on each line."""
-    for paragraph in regex.split(r"\n\s*\n", "\n".join(text.splitlines())):
+    for paragraph in re.split(r"\n\s*\n", "\n".join(text.splitlines())):
         lines = [line.strip() for line in paragraph.strip().split("\n")]
-        punctuated = _STOP.search(paragraph)
-        for line in [" ".join(lines)] if punctuated and _wrapped(lines) else lines:
-            ends = [found.end() for found in _BREAK.finditer(line)] if punctuated else ()
-            for start, end in pairwise([0, *ends, len(line)]):
-                yield from pieces(line[start:end].strip())
+        if _STOP.search(paragraph):
+            unwrapped = (" " if _wrapped(lines) else "\n").join(lines)
+            lines = _BREAK.sub("\\g<0>\n", unwrapped).split("\n")
+        for line in lines:
+            yield from pieces(line.strip())
 
 
 def pieces(sentence: str) -> list[str]:
@@ -70,11 +71,12 @@ def pieces(sentence: str) -> list[str]:
 
 
 def _wrapped(lines: list[str]) -> bool:
-    """Lines were broken to a width if those that stop in mid-sentence are nearly all full."""
+    """Lines were broken to a width if many stop in mid-sentence, and nearly all those are full."""
     width = max(map(len, lines))
     full = [
         len(line) + len(after.partition(" ")[0]) >= 0.85 * width
         for line, after in pairwise(lines)
         if not _ENDS.search(line)
     ]
-    return width >= 30 and sum(full) > 0.8 * len(full)
+    closed = not lines[-1][-1].isalnum()
+    return closed and width >= 30 and sum(full) > 0.8 * len(full) >= 0.3 * (len(lines) - 1)
