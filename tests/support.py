@@ -17,7 +17,7 @@ from autotelic import Explorer, config, open_run
 from autotelic.actors.alone import run_alone
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
-from autotelic.studies.catalogue import study_for
+from autotelic.studies.catalogue import errands, study_for
 
 ROOT = Path(__file__).parents[1]
 AUTOTELIC = str(Path(sys.executable).with_name("autotelic"))
@@ -33,6 +33,15 @@ SMALL = (
     ),
     *("explorer.vae.size=16", "explorer.vae.layers=2", "explorer.vae.hidden=32"),
     *("explorer.vae.steps=5", "explorer.vae.batch=16"),
+)
+# A camera run of 9 views, with networks that train in milliseconds.
+TINY = (
+    *("budget=400", "seed=2", "device=cpu", "frame=32", "camera.pan=[-30,30]", "threshold=-4"),
+    *("population.cycle=40", "model.image=32", "model.epoch=12", "model.batch=6"),
+    *("model.width=32", "model.layers=1", "model.predictor_width=32", "model.predictor_layers=1"),
+    *("model.life.first=2", "model.life.patience=1", "model.life.epochs=6"),
+    *("agent.life.first=2", "agent.life.patience=1", "agent.life.epochs=6"),
+    *("agent.dreams=4", "agent.horizon=3"),
 )
 
 
@@ -55,7 +64,9 @@ def loopback_only(*command):
 def run_here(path, *assignments, recipe="lenia", progress=lambda commit: None):
     """Start or carry on a run with the real coordinator and storage, but no Ray or MLflow."""
     folder = RunFolder(path)
-    run_alone(study_for(config.load(recipe, assignments), StoredRun(folder)), folder, progress)
+    study = study_for(config.load(recipe, assignments), StoredRun(folder))
+    with errands(study, folder):
+        run_alone(study, folder, progress)
     return path
 
 

@@ -7,7 +7,7 @@ class _Discreet(Exception):
     """Leaves the login out of any URL that its message repeats."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(re.sub(r"://[^\n]*@", "://...@", message))
+        super().__init__(re.sub(r"://(?:(?!://).)*@", "://...@", message))
 
 
 class InputError(_Discreet, ValueError):

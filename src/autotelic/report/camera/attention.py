@@ -29,7 +29,7 @@ def figures(record: Record, camera: str) -> Iterator[tuple[str, Figure]]:
     raised = [alert["direction"] for alert in record.alerts if alert["camera"] == camera]
     yield "attention", _attention(views, usual, view, raised)
     figure, axes = new_figure("Where each frame went", "frame", "view", (11, 3))
-    axes.scatter(rows, view, 3, BLUE, "|", linewidths=0.4, label="a look")
+    axes.scatter(rows, view, 3, BLUE, marker="|", linewidths=0.4, label="a look")
     axes.scatter(np.array(rows)[alerts > 0], view[alerts > 0], 16, RED, label="an alert")
     figure.legend(loc="outside lower center", ncols=2, frameon=False, markerscale=2)
     yield "timeline", figure

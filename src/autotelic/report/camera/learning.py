@@ -51,7 +51,9 @@ def _embeddings(embeddings: State) -> Figure:
         "t-SNE of embeddings, by reward", "first axis", "second axis", (5.5, 4)
     )
     for (kind, marker), own in zip(_MARKERS.items(), np.split(flat, 3), strict=True):
-        dots = axes.scatter(*own.T, 12, embeddings["reward"], marker, linewidths=0.7, label=kind)
+        dots = axes.scatter(
+            *own.T, 12, embeddings["reward"], marker=marker, linewidths=0.7, label=kind
+        )
     figure.colorbar(dots, label="reward estimate (1 is the mean)")
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -61,11 +61,12 @@ class Watching:
     @contextmanager
     def errands(self, folder: RunFolder) -> Iterator[None]:
         """Do what goes on beside a run, even one that is finished."""
-        with ExitStack() as stack:
-            if self._webhook:
-                stack.enter_context(webhook.delivering(folder, self._webhook))
-            stack.callback(lambda: self._site and self._site.close())
-            yield
+        with webhook.delivering(folder, self._webhook) if self._webhook else nullcontext():
+            try:
+                yield
+            finally:
+                if self._site:
+                    self._site.close()
 
     def start(self, crew: Crew, run: StoredRun) -> None:
         config, folder, commit = self.config, run.folder, run.commit
