@@ -15,6 +15,7 @@ from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from autotelic.actors.stopping import Stop
 from autotelic.errors import ActorLost, InputError, RunError
@@ -129,10 +130,17 @@ class RayCrew:
     """Sizes and places a run's actors on the Ray that this process has joined."""
 
     def __init__(self, config: Config, stop: Stop) -> None:
-        resources = ray.cluster_resources()
+        resources, where = ray.cluster_resources(), "no node of this Ray has a GPU"
+        self._home: Any = "DEFAULT"
+        # A camera's node may be small, may not see the run's folder, and may be lost.
+        if config.nodes():
+            own = ray.get_runtime_context().get_node_id()
+            resources = next(node["Resources"] for node in ray.nodes() if node["NodeID"] == own)
+            self._home = NodeAffinitySchedulingStrategy(own, soft=False)
+            where = "this node has no GPU, and a run with pinned cameras trains here"
         cpus, gpus = resources.get("CPU", 0), resources.get("GPU", 0)
         if config.device == "cuda" and not gpus:
-            raise RunError("device=cuda, but no node of this Ray has a GPU")
+            raise RunError(f"device=cuda, but {where}")
         self._shards = max(1, int(cpus)) if config.shards == "auto" else config.shards
         self._cpus = cpus
         self._gpus = share(gpus, config.actors(self._shards)) if config.device != "cpu" else 0
@@ -159,7 +167,11 @@ class RayCrew:
 
     def keeper(self, build: Callable[[], Any]) -> Actors:
         actor = ray.remote(
-            num_cpus=0, num_gpus=self._gpus, max_restarts=-1, max_task_retries=_RETRIES
+            num_cpus=0,
+            num_gpus=self._gpus,
+            max_restarts=-1,
+            max_task_retries=_RETRIES,
+            scheduling_strategy=self._home,
         )(KeeperActor)
         return Actors("a model's actor", [actor.remote(build)], self._stop)
 
@@ -169,6 +181,7 @@ class RayCrew:
             num_gpus=0 if node else self._gpus,
             resources={node: 0.001} if node else {},
             max_restarts=-1,
+            scheduling_strategy="DEFAULT" if node else self._home,
         )(CameraActor).options(max_concurrency=4)
         self._cameras.append(Actors("a camera's actor", [actor.remote(build)], self._stop))
         return self._cameras[-1]
@@ -177,7 +190,7 @@ class RayCrew:
         deadline = time.monotonic() + _NODE_WAIT
         while missing := sorted(set(filter(None, nodes)) - set(ray.cluster_resources())):
             if time.monotonic() > deadline:
-                resources = shlex.quote(json.dumps(dict.fromkeys(missing[:1], 1)))
+                resources = shlex.quote(json.dumps({missing[0]: 1}))
                 message = (
                     f"no Ray node has {', '.join(missing)}. On the machine that reaches the "
                     f"camera, run: ray start --address=HEAD:6379 --resources={resources}"

@@ -1,10 +1,12 @@
 """What `federate` does and prints."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,15 +32,15 @@ def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> 
         raise InputError(
             f"{assignments[0].partition('=')[0]} is a site's setting, and needs --demo"
         )
-    keys = [*_SMALL, *assignments, f"federation.url={url}"]
+    exchange = Exchange(url if "://" in url else url and os.path.abspath(os.path.expanduser(url)))
+    keys = [*_SMALL, *assignments, f"federation.url={exchange.url}"]
     settings = config.load("camera", keys)
     assert isinstance(settings, CameraConfig)
     if demo and settings.live:
         raise InputError("--demo takes only virtual cameras")
     if demo:
         study_for(settings)
-    url = settings.federation.url
-    merger, stop, trouble = Merger(Exchange(url)), Stop(), ""
+    url, merger, stop, trouble = exchange.url, Merger(exchange), Stop(), ""
     stop.listen()
     from autotelic.report.federation import FederationMirror
 
@@ -49,6 +51,8 @@ def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> 
             try:
                 for news in merger.poll():
                     _tell(news, mirror)
+                if trouble:
+                    print("The store is back.", file=sys.stderr)
                 trouble = ""
             except Unreachable as error:
                 if once:
@@ -65,7 +69,7 @@ def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> 
 
 def _tell(news: Merged | Refused | Heard, mirror: "FederationMirror") -> None:
     if isinstance(news, Heard):
-        mirror.log(news.site, news.status)
+        mirror.log(news.site, asdict(news.status))
     elif isinstance(news, Refused):
         print(f"Rejected {news.path}: {news.reason}.", flush=True)
     else:
@@ -74,7 +78,7 @@ def _tell(news: Merged | Refused | Heard, mirror: "FederationMirror") -> None:
         print(f"Slot {news.slot}, round {news.round}: {shares}; {traffic}.", flush=True)
         metrics = {"sites": len(news.shares), "bytes_in": news.received, "bytes_out": news.sent}
         named = {f"slot_{news.slot:02d}/{name}": value for name, value in metrics.items()}
-        mirror.log(None, {"count": news.round, "metrics": named})
+        mirror.log(None, {"count": news.round, "time": time.time(), "metrics": named})
 
 
 @contextmanager
@@ -83,16 +87,9 @@ def _sites(count: int, keys: Sequence[str], seed: int) -> Iterator[list[subproce
     sites, folder = [], make_folder(None, "sites").path if count else Path()
     try:
         for number in range(count):
-            log = (folder / f"site-{number + 1}.log").open("wb")
-            run = [
-                "run",
-                "camera",
-                *keys,
-                f"seed={seed + number}",
-                "--out",
-                str(folder / f"site-{number + 1}"),
-            ]
-            with log:
+            out = folder / f"site-{number + 1}"
+            run = ["run", "camera", *keys, f"seed={seed + number}", "--out", str(out)]
+            with out.with_suffix(".log").open("wb") as log:
                 program = [sys.executable, "-P", "-m", "autotelic", *run]
                 sites.append(subprocess.Popen(program, stdout=log, stderr=log))
         if count:

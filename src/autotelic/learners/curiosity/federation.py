@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,11 @@ class Label:
     samples: int = 0
     merged: dict[str, str] | None = None
 
+    def __post_init__(self) -> None:
+        kinds = dict, str, int, int, dict | None
+        if not all(map(isinstance, vars(self).values(), kinds)):
+            raise TypeError("a label has a value of the wrong type")
+
 
 @dataclass(frozen=True)
 class Update:
@@ -48,7 +54,7 @@ class Update:
     label: Label
     weights: State
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """A checksum of all of it."""
         digest = hashlib.sha256(packed(asdict(self.label)).tobytes())
@@ -64,16 +70,15 @@ class Update:
     def checked(cls, state: State) -> "Update":
         """Undo `state`. Raises `Rejected` if it is damaged or not finite."""
         try:
-            update, digest = (
-                cls(Label(**unpacked(state["label"])), part(state, "model")),
-                unpacked(state["digest"]),
-            )
+            update = cls(Label(**unpacked(state["label"])), part(state, "model"))
+            digest = unpacked(state["digest"])
         except (KeyError, TypeError, ValueError):
             raise Rejected("it is torn, or is no update") from None
-        if broken := [
-            name for name, value in update.weights.items() if not np.isfinite(value).all()
-        ]:
-            raise Rejected(f"{broken[0]} is not finite")
+        if not update.weights:
+            raise Rejected("it holds no weights")
+        for name in sorted(update.weights):
+            if not np.isfinite(update.weights[name]).all():
+                raise Rejected(f"{name} is not finite")
         if digest != update.digest:
             raise Rejected("it is torn: its checksum is wrong")
         return update
@@ -120,6 +125,11 @@ def merge(
     }
     label = replace(last.label, round=last.label.round + 1, merged=digests)
     return Update(label, weights), dict(zip(heirs, shares.tolist(), strict=True))
+
+
+def carried_over(merged: State, before: State, after: State) -> State:
+    """Return merged weights, plus a site's last training, which came too late to be in them."""
+    return {name: merged[name] + (after[name] - before[name]) for name in merged}
 
 
 def _mean(arrays: Sequence[Any], shares: Any) -> Any:

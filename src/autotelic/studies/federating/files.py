@@ -1,6 +1,9 @@
 """What lies in the store: `merged/slot-NN`, and `sites/NAME/slot-NN` with `status.json`."""
 
+import json
 import re
+import uuid
+from dataclasses import asdict, dataclass
 
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
@@ -8,6 +11,32 @@ from safetensors.numpy import load, save
 from autotelic.learners.curiosity.federation import Rejected, Update
 
 MERGED, SITES, STATUS = "merged", "sites", "status.json"
+
+
+@dataclass(frozen=True)
+class Status:
+    """A run's `id` and when it was `created`, and its metrics at a `time` and `count` of frames."""
+
+    id: str
+    created: float
+    time: float
+    count: int
+    metrics: dict[str, float]
+
+    def encoded(self) -> bytes:
+        """Return it as a file."""
+        return json.dumps(asdict(self)).encode()
+
+    @classmethod
+    def decoded(cls, content: bytes) -> "Status":
+        """Undo `encoded`. Raises `Rejected`."""
+        try:
+            told = json.loads(content)
+            metrics = {name: float(value) for name, value in told["metrics"].items()}
+            times = float(told["created"]), float(told["time"])
+            return cls(uuid.UUID(told["id"]).hex, *times, int(told["count"]), metrics)
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+            raise Rejected("it is torn, or is no status") from None
 
 
 def slot_file(slot: int) -> str:

@@ -1,13 +1,11 @@
 """The coordinator of a federation. All that it must remember is in the store."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from autotelic.learners.curiosity.federation import Rejected, Update, merge
-from autotelic.storage.exchange import Exchange
+from autotelic.storage.exchange import Exchange, Unreachable
 from autotelic.studies.federating import files
 
 
@@ -35,7 +33,7 @@ class Heard:
     """A site's new status."""
 
     site: str
-    status: dict[str, Any]
+    status: files.Status
 
 
 class Merger:
@@ -49,25 +47,33 @@ class Merger:
 
     def poll(self) -> Iterator[Merged | Refused | Heard]:
         """Read what is new, merge it, and yield what happened. Raises `Unreachable`."""
+        trouble = None
         for folder in (files.MERGED, files.SITES):
             for path, version in sorted(self._exchange.versions(folder).items()):
-                if self._versions.get(path) != version:
-                    try:
+                try:
+                    if self._versions.get(path) != version:
                         yield from self._read(path)
-                    except Rejected as reason:
-                        yield Refused(path, str(reason))
-                    self._versions[path] = version
+                except Rejected as reason:
+                    yield Refused(path, str(reason))
+                except Unreachable as error:
+                    if folder == files.MERGED:  # Without it, the federation would start afresh.
+                        raise
+                    trouble = error  # One site's file must not hold up the others.
+                    continue
+                self._versions[path] = version
         for slot in sorted(self._updates):
             yield from self._weed(slot)
             if result := merge(self._merged.get(slot), self._updates[slot]):
                 update, shares = result
-                self._exchange.put(
-                    f"{files.MERGED}/{files.slot_file(slot)}", content := files.encoded(update)
-                )
+                content = files.encoded(update)
+                self._exchange.put(f"{files.MERGED}/{files.slot_file(slot)}", content)
                 self._merged[slot] = update
                 yield Merged(
                     slot, update.label.round, shares, self._received.pop(slot, 0), len(content)
                 )
+                yield from self._weed(slot)
+        if trouble:
+            raise trouble
 
     def _read(self, path: str) -> Iterator[Heard]:
         parts, slot = path.split("/"), files.slot_of(path)
@@ -79,18 +85,15 @@ class Merger:
             self._received[slot] += len(content)
             self._updates[slot][parts[1]] = files.decoded(content)
         elif len(parts) == 3 and parts[2] == files.STATUS:
-            try:
-                status = json.loads(self._exchange.get(path))
-            except ValueError:
-                raise Rejected("it is torn") from None
-            yield Heard(parts[1], status)
+            yield Heard(parts[1], files.Status.decoded(self._exchange.get(path)))
 
     def _weed(self, slot: int) -> Iterator[Refused]:
         """The first model to be merged sets the federation's architecture."""
         model = next(iter(self._merged.values()), None)
-        for site, update in list(self._updates[slot].items()) if model else ():
+        if not model:
+            return
+        for site, update in list(self._updates[slot].items()):
             try:
-                assert model
                 update.require(model.label.architecture, model.weights)
             except Rejected as reason:
                 del self._updates[slot][site]

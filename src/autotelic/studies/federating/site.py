@@ -1,11 +1,11 @@
 """A run's link to its federation. A thread does all the waiting, so the run never does."""
 
-import json
+import math
 import re
 import sys
 import threading
+import time
 from collections.abc import Mapping
-from typing import Any
 
 from autotelic.learners.curiosity.federation import Label, Rejected, Update, architecture
 from autotelic.learners.curiosity.state import State
@@ -27,10 +27,11 @@ class Site:
     def __init__(self, config: CameraConfig, run: StoredRun) -> None:
         self._exchange, self._every = Exchange(config.federation.url), config.federation.poll
         self._architecture, self._slots = architecture(config.model), config.population.size
-        self._origin = {key: run.attributes[key] for key in ("id", "created")}
+        self._origin = run.attributes["id"], run.attributes["created"]
         name = re.sub(r"[^A-Za-z0-9_-]", "_", config.federation.site or run.folder.path.name)[:40]
         self._folder = f"{files.SITES}/{name}-{run.attributes['id'][:6]}"
         self.merged: dict[int, Update] = {}
+        self._own: State | None = None
         self._outbox, self._fetched = dict[str, bytes](), dict[str, str]()
         self._lock, self._connected, self._closing = threading.Lock(), True, False
         self._wake, self._tried = threading.Event(), threading.Event()
@@ -40,18 +41,18 @@ class Site:
 
     def publish(self, slot: int, weights: State, base: tuple[str, int], samples: int) -> None:
         """Send a model that was trained on from the origin and round `base`."""
-        update = Update(Label(self._architecture, *base, samples), weights)
+        update, self._own = Update(Label(self._architecture, *base, samples), weights), weights
         self._post(files.slot_file(slot), files.encoded(update))
 
     def report(self, count: int, metrics: Mapping[str, float]) -> None:
         """Send the run's latest metrics."""
-        status: dict[str, Any] = self._origin | {"count": count, "metrics": dict(metrics)}
-        self._post(files.STATUS, json.dumps(status).encode())
+        finite = {name: float(value) for name, value in metrics.items() if math.isfinite(value)}
+        self._post(files.STATUS, files.Status(*self._origin, time.time(), count, finite).encoded())
 
     def metrics(self) -> dict[str, float]:
         """Return how the link has done since the run was started or resumed."""
         return {
-            "federation/connected": self._connected,
+            "federation/connected": int(self._connected),
             "federation/bytes_sent": self._exchange.sent,
             "federation/bytes_received": self._exchange.received,
         }
@@ -100,7 +101,7 @@ class Site:
             if slot is not None and slot < self._slots and self._fetched.get(path) != version:
                 try:
                     update = files.decoded(self._exchange.get(path))
-                    update.require(self._architecture)
+                    update.require(self._architecture, self._own)
                     self.merged[slot] = update
                 except Rejected as reason:
                     self._say(f"The federation's {path} is not used, since {reason}.")

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autotelic.errors import ActorLost, InputError
+from autotelic.errors import InputError
 from autotelic.learners.curiosity.state import joined, part
 from autotelic.learners.curiosity.views import Views
 from autotelic.recipes import CameraConfig
@@ -100,12 +100,14 @@ class Watching:
             if crew.stopping:
                 return Round({}, {}, start)
             crew.wait([job for _, job in population.jobs.values() if not job.ready()], _POLL)
-        if population and self._due(start):
+        if population and self._due(start) and any(post.state for post in self._posts):
             handed = [post.hand_over() for post in self._posts if post.state]
             population.turn(start, *map(list, zip(*handed, strict=True)))
             self._begin_cycle(population)
         count = self._watch(start, stop)
         self._gather_states()
+        if live and count > start:  # The states may know of alerts that are still on their way.
+            count = self._collect(count, stop)
         return Round(self._rows(count), self._metrics(count), count, self._extents)
 
     def save(self, checkpoint: Path) -> None:
@@ -126,8 +128,7 @@ class Watching:
         population = self._population
         if not population or count < population.roster.until:
             return False
-        answered = any(post.state for post in self._posts)
-        return answered and all(job.ready() for _, job in population.jobs.values())
+        return all(job.ready() for _, job in population.jobs.values())
 
     def _watch(self, start: int, stop: int) -> int:
         """Take frames until `stop`, or until it is time to commit. Returns the new count."""
@@ -142,27 +143,34 @@ class Watching:
                 share = len(range(number, stop, len(posts))) - post.count
                 post.ask(0 if ending else stop - count if live else share)
             self._crew.wait([post.pending for post in posts if post.pending], _POLL)
-            for post in posts:
-                if stretch := post.collect(stop - count):
-                    count += len(post.rows[-1])
-                    self._raised += len(stretch.alerts)
-                    for alert in stretch.alerts:
-                        self._alerts.add(alert)
-                    for closer in stretch.closer:
-                        self._alerts.add_second_look(*closer)
+            count = self._collect(count, stop)
+
+    def _collect(self, count: int, stop: int) -> int:
+        """Take in the answers that have come. Returns the new count."""
+        for post in self._posts:
+            post.collect_state()
+            if stretch := post.collect(stop - count):
+                count += len(stretch.rows)
+                self._raised += len(stretch.alerts)
+                for alert in stretch.alerts:
+                    self._alerts.add(alert)
+                for closer in stretch.closer:
+                    self._alerts.add_second_look(*closer)
+        return count
 
     def _gather_states(self) -> None:
-        """A real camera that does not answer keeps the state that it had."""
-        asked = {post: post.call("state") for post in self._posts if post.rows}
-        deadline = time.monotonic() + (_ANSWER if self.config.live else math.inf)
-        for post, answer in asked.items():
-            while not answer.ready() and time.monotonic() < deadline:
-                self._crew.wait([answer], _POLL)
-            with suppress(*[ActorLost] * self.config.live):
-                state = answer.result() if answer.ready() else None
-                if not state and not self.config.live:
-                    raise ActorLost(f"the actor of camera {post.name} died")
-                post.state = state or post.state
+        """In a live run, a state that is slow to come counts from the next commit."""
+        asked, live = [post for post in self._posts if post.rows], self.config.live
+        deadline = time.monotonic() + (_ANSWER if live else math.inf)
+        for post in asked:
+            post.ask_state()
+        for post in asked:
+            while post.saving and not post.saving.ready() and time.monotonic() < deadline:
+                if live:  # The crew's wait would drop the round at a stop, and its frames with it.
+                    time.sleep(0.005)
+                else:
+                    self._crew.wait([post.saving], _POLL)
+            post.collect_state()
 
     def _rows(self, count: int) -> dict[str, NDArray[Any]]:
         """Return the new rows, and move each extent on."""

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.devices import resolve
+from autotelic.errors import InputError
 from autotelic.learners.curiosity.lookout import Aim, Lookout, Sighting, Why
 from autotelic.learners.curiosity.state import State, joined, packed, part, unpacked
 from autotelic.learners.curiosity.views import Views
@@ -18,6 +19,7 @@ from autotelic.studies.watching.alerts import Alert, alerts_from, jpeg
 from autotelic.studies.watching.rows import row_type
 from autotelic.worlds.camera.camera import Camera, CameraError, Look
 from autotelic.worlds.camera.care import CaredFor
+from autotelic.worlds.camera.onvif.refusal import LoginRefused
 from autotelic.worlds.camera.referee import Score
 from autotelic.worlds.camera.virtual import VirtualCamera
 
@@ -34,12 +36,14 @@ class Briefing:
         judge: The weights of the world model that scores surprise from now on.
         driver: Those of the `agent` that steers, and of its `encoder`.
         new_cycle: Whether its examples have been taken.
+        row: The row that its next frame will have. Frames that were lost on the way have none.
     """
 
     state: State | None = None
     judge: State | None = None
     driver: State | None = None
     new_cycle: bool = False
+    row: int | None = None
 
 
 @dataclass
@@ -49,6 +53,7 @@ class Stretch:
     Attributes:
         closer: The id of an alert, and the JPEG of the second look at it.
         error: Why it ended early.
+        refused: Whether that was the login.
         blank: Whether the watcher is new, and needs its state.
     """
 
@@ -56,6 +61,7 @@ class Stretch:
     alerts: list[Alert] = field(default_factory=list)
     closer: list[tuple[str, bytes]] = field(default_factory=list)
     error: str = ""
+    refused: bool = False
     blank: bool = False
 
 
@@ -98,8 +104,8 @@ class Watcher:
                 rows.append(self._look(lookout, stretch))
                 if stretch.alerts or time.monotonic() > deadline:
                     break
-        except CameraError as error:
-            stretch.error = str(error)
+        except (CameraError, InputError) as error:
+            stretch.error, stretch.refused = str(error), isinstance(error, LoginRefused)
         stretch.rows = np.array(rows, self._row_type)
         return stretch
 
@@ -112,7 +118,6 @@ class Watcher:
                 "layout": self._layout(self._lookout.views),
                 "score": asdict(self._score),
                 "awaited": self._awaited,
-                "count": self._count,
                 "head": self._virtual and [self._virtual.step, self._virtual.pose],
             }
             return joined(lookout=self._lookout.state()) | {"notes": packed(notes)}
@@ -123,6 +128,7 @@ class Watcher:
 
     def _hear(self, briefing: Briefing) -> None:
         known = self._known
+        self._count = self._count if briefing.row is None else briefing.row
         known.state = known.state if briefing.state is None else briefing.state
         known.judge, known.driver = briefing.judge or known.judge, briefing.driver or known.driver
         if not (lookout := self._lookout):
@@ -132,7 +138,8 @@ class Watcher:
         if known.judge or known.driver:
             from autotelic.learners.curiosity.frozen import Driver, Judge
 
-            config, device = self._config, resolve(self._config.device if self._virtual else "cpu")
+            config, pinned = self._config, self._settings.real or self._settings.node
+            device = resolve("cpu" if pinned else config.device)
             lookout.judge = Judge(config, known.judge, device) if known.judge else lookout.judge
             lookout.driver = (
                 Driver(config, known.driver, device) if known.driver else lookout.driver
@@ -150,7 +157,7 @@ class Watcher:
         with self._thinking:
             if state:
                 notes = unpacked(state["notes"])
-                self._score, self._count = Score(**notes["score"]), notes["count"]
+                self._score = Score(**notes["score"])
                 if self._virtual and notes["head"]:
                     self._virtual.place(*notes["head"])
                 if notes["layout"] == self._layout(views):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from autotelic.worlds.camera.camera import CameraError
+from autotelic.worlds.camera.onvif.refusal import LoginRefused
 
 Way = TypeVar("Way")
 Result = TypeVar("Result")
@@ -22,14 +23,16 @@ class Choices(Generic[Way]):
 
     def first(self, attempt: Callable[[Way], Result]) -> Result:
         """Return the first result. If all ways fail, the error gives each cause."""
-        causes = []
+        causes, refused = [], []
         for way in self.order:
             try:
                 result = attempt(way)
             except CameraError as error:
                 self._failures[way] += 1
                 causes.append(str(error))
+                refused.append(isinstance(error, LoginRefused))
             else:
                 self._failures[way] = 0
                 return result
-        raise CameraError("; ".join(dict.fromkeys(causes)))
+        kind = LoginRefused if refused and all(refused) else CameraError
+        raise kind("; ".join(dict.fromkeys(causes)))

@@ -12,6 +12,7 @@ from autotelic.worlds.camera.camera import CameraError, Look, Pose, Reach
 from autotelic.worlds.camera.onvif.guard import Guard
 from autotelic.worlds.camera.onvif.head import Head
 from autotelic.worlds.camera.onvif.link import Abandoned, Link
+from autotelic.worlds.camera.onvif.refusal import LoginRefused
 from autotelic.worlds.camera.onvif.soap import Soap
 from autotelic.worlds.camera.onvif.survey import survey
 from autotelic.worlds.camera.settings import CameraSettings
@@ -55,9 +56,12 @@ class OnvifCamera:
 
     def with_head(self, use: Callable[[Head], Result]) -> Result:
         """Call `use` on the connected head. Raises only `CameraError`."""
+        kind = CameraError
         with self._busy:
             try:
                 return use(self._connect())
+            except LoginRefused as error:
+                kind, message = LoginRefused, str(error)
             except (CameraError, Abandoned) as error:
                 message = str(error)
             except Exception as error:  # No list of what cameras send is complete.
@@ -68,7 +72,7 @@ class OnvifCamera:
                 self._head.eye.close()
                 if self._head.motors.running:
                     threading.Thread(target=self._insist, daemon=True).start()
-        raise CameraError(message)  # Out here, it is chained to nothing.
+        raise kind(message)  # Out here, it is chained to nothing.
 
     def close(self) -> None:
         """Stop the head, end any look that is under way, and let go of the camera for good."""

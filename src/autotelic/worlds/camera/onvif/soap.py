@@ -17,6 +17,7 @@ from zeep.wsse.username import UsernameToken
 
 from autotelic.worlds.camera.camera import CameraError
 from autotelic.worlds.camera.onvif.link import Link, Unanswered
+from autotelic.worlds.camera.onvif.refusal import LoginRefused
 
 SERVICES = {
     "Device": ("devicemgmt.wsdl", "http://www.onvif.org/ver10/device/wsdl"),
@@ -24,10 +25,6 @@ SERVICES = {
     "PTZ": ("ptz.wsdl", "http://www.onvif.org/ver20/ptz/wsdl"),
 }
 _REFUSALS = ("authoriz", "authoris", "authentic", "security", "password")
-
-
-class LoginRefused(CameraError):
-    """The camera did not accept the login."""
 
 
 class Soap:

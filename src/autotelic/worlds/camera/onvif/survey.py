@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element
 
 from autotelic.worlds.camera.camera import CameraError
 from autotelic.worlds.camera.onvif.link import Unanswered, split
-from autotelic.worlds.camera.onvif.soap import SERVICES, LoginRefused, Soap, every, number, text
+from autotelic.worlds.camera.onvif.refusal import LoginRefused
+from autotelic.worlds.camera.onvif.soap import SERVICES, Soap, every, number, text
 
 ABSOLUTE, RELATIVE, CONTINUOUS = "AbsoluteMove", "RelativeMove", "ContinuousMove"
 TURN, ZOOM = "PanTilt", "Zoom"
