@@ -7,7 +7,7 @@ from autotelic.lazy import exports
 if TYPE_CHECKING:
     from autotelic.learners.goals.explorer import Explorer
     from autotelic.learners.memory.hypernetwork import Hypernetwork
-    from autotelic.storage.reader import open_run
+    from autotelic.report.opened import open_run
     from autotelic.studies.remembering.recall import open_memory
     from autotelic.worlds.custom.system import System, world
 
@@ -17,7 +17,7 @@ __getattr__ = exports(
     Explorer="learners.goals.explorer",
     Hypernetwork="learners.memory.hypernetwork",
     open_memory="studies.remembering.recall",
-    open_run="storage.reader",
+    open_run="report.opened",
     System="worlds.custom.system",
     world="worlds.custom.system",
 )

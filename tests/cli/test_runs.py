@@ -69,13 +69,11 @@ def test_a_run_survives_every_kind_of_stop(program, unbroken):
     assert shlex.split(out.splitlines()[-1])[-2:] == ["resume", str(path)]
     check("stopped", "KILLED")
 
-    process = after_more_rows(program.start("resume", path))
-    actor(process, "LearnerActor").kill()
-    assert "Ray lost the learner" in program.finish(process, 1)[1]
-    check("failed", "FAILED")
-
     process = after_more_rows(program.start("resume", path, "shards=1"))
-    actor(process, "ShardActor").kill()
+    actor(process, "LearnerActor").kill()
+    while "Ray lost the learner" not in (line := process.stderr.readline()):
+        assert line
+    actor(after_more_rows(process), "ShardActor").kill()
     program.finish(process)
     check("finished", "FINISHED")
 

@@ -1,18 +1,22 @@
 """The loop that every study shares: rounds, checkpoints, commits and stopping."""
 
+import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
 from autotelic import config as configuration
 from autotelic.actors.stopping import Abandoned, Stop
-from autotelic.errors import InputError
+from autotelic.errors import ActorLost, InputError
 from autotelic.storage import checkpoints
 from autotelic.storage.commit import Commit
 from autotelic.storage.folder import RunFolder, replace_file
 from autotelic.storage.reader import StoredRun
 from autotelic.storage.writer import RunWriter
 from autotelic.studies.study import Crew, Study
+
+_TRIES = 3  # At one round. An actor that dies each time would die for ever.
 
 
 def check_fit(study: Study, run: StoredRun) -> dict[str, object]:
@@ -40,22 +44,37 @@ def coordinate(
     progress: Callable[[Commit], None],
 ) -> None:
     """Run from the last commit until the budget, a signal or an error, and record which it was."""
-    budget = study.end
+    losses: Counter[int] = Counter()
     try:
-        if writer.last.count < budget:
-            with hire() as crew, suppress(Abandoned):
-                study.start(crew, StoredRun(writer.folder))
-                while writer.last.count < budget and not stop.signal:
-                    _round(study, writer)
-                    if not stop.signal:  # The terminal may be gone.
-                        progress(writer.last)
+        while writer.last.count < study.end and not stop.signal:
+            try:
+                with hire() as crew, suppress(Abandoned):
+                    study.start(crew, StoredRun(writer.folder))
+                    _rounds(study, writer, stop, progress)
+            except ActorLost as error:
+                # All actors go with their crew, so that none can write into the next try.
+                losses[writer.last.count] += 1
+                if losses[writer.last.count] >= _TRIES:
+                    raise
+                print(f"{error}. Going on from row {writer.last.count:,}.", file=sys.stderr)
+                writer.undo()
     # Ray ends a comparison's tasks with SystemExit, perhaps in the middle of a write. That passes
     # through, and counts as a kill.
     except Exception as error:
         with suppress(OSError):  # On a full disk, the first error is the one to report.
             writer.end("failed", f"{type(error).__name__}: {error}")
         raise
-    writer.end("finished" if writer.last.count >= budget else "stopped")
+    writer.end("finished" if writer.last.count >= study.end else "stopped")
+
+
+def _rounds(
+    study: Study, writer: RunWriter, stop: Stop, progress: Callable[[Commit], None]
+) -> None:
+    while writer.last.count < study.end and not stop.signal:
+        writer.require_room()
+        _round(study, writer)
+        if not stop.signal:  # The terminal may be gone.
+            progress(writer.last)
 
 
 def _round(study: Study, writer: RunWriter) -> None:

@@ -1,8 +1,11 @@
 """A learner's state as safetensors. Each has a new name, and counts once a commit names it."""
 
+import sys
+import zlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
@@ -11,7 +14,7 @@ from autotelic.errors import RunError
 from autotelic.storage.folder import replace_file
 
 State = dict[str, NDArray[Any]]
-_KEPT = 2
+_KEPT, _CHECKSUM = 2, "crc32"
 
 
 def name_for(count: int) -> str:
@@ -21,15 +24,39 @@ def name_for(count: int) -> str:
 
 def write(path: Path, state: State) -> None:
     """Write a checkpoint."""
-    replace_file(path, save(state))
+    replace_file(path, save(state | {_CHECKSUM: _checksum(state)}))
 
 
 def read(path: Path) -> State:
     """Read a checkpoint."""
     try:
-        return load(path.read_bytes())
+        state = load(path.read_bytes())
     except (OSError, SafetensorError) as error:
         raise RunError(f"the checkpoint {path} can't be read: {error}") from None
+    if _CHECKSUM in state and state.pop(_CHECKSUM) != _checksum(state):
+        raise RunError(f"the checkpoint {path} can't be read: its checksum is wrong")
+    return state
+
+
+def _checksum(state: State) -> NDArray[np.uint32]:
+    total = 0
+    for name in sorted(state):
+        total = zlib.crc32(np.ascontiguousarray(state[name]).ravel().view(np.uint8).data, total)
+    return np.array(total, np.uint32)
+
+
+def newest_sound(folder: Path, committed: str) -> str:
+    """Return the committed checkpoint's name, or if that is damaged, the one before it."""
+    try:
+        read(folder / committed)
+    except RunError as error:
+        earlier = [path for path in sorted(folder.glob("*.safetensors")) if path.name < committed]
+        if not earlier:
+            raise
+        read(earlier[-1])
+        print(f"Going on from the checkpoint before, since {error}", file=sys.stderr)
+        return earlier[-1].name
+    return committed
 
 
 def weights(path: Path) -> bytes | None:

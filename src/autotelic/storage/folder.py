@@ -1,6 +1,7 @@
 """The layout of a run's folder."""
 
 import os
+import threading
 import time
 from dataclasses import dataclass
 from itertools import count
@@ -116,11 +117,39 @@ class RunFolder:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Write a file so that a reader, or a kill, finds either the old one or the new one."""
-    path.parent.mkdir(exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    """Write a file so that a reader, a kill or a power cut finds the old one or the new one."""
+    _make_folder(path.parent)
+    partial = path.with_name(f"{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError:
+        partial.unlink(missing_ok=True)  # On a full disk, its room is needed.
+        raise
+    rename(partial, path)
+
+
+def rename(source: Path, path: Path) -> None:
+    """Move a file or folder within its folder, and see that onto the disk."""
+    source.replace(path)
+    _sync(path.parent)
+
+
+def _make_folder(path: Path) -> None:
+    if not path.exists():
+        _make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+        _sync(path.parent)
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def trim(folder: Path, allowance: float) -> None:

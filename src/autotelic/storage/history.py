@@ -5,7 +5,6 @@ until that one file is replaced, and replacing it commits every array, and the `
 once. Writing the root's attributes would erase it, so they never change.
 """
 
-import shutil
 import warnings
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -14,12 +13,15 @@ from typing import Any
 
 import zarr
 from numpy.typing import NDArray
+from zarr.codecs import ZstdCodec
 from zarr.errors import ZarrUserWarning
 
 from autotelic.errors import RunError
 from autotelic.storage import segments
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Commit
+from autotelic.storage.durable import DurableStore
+from autotelic.storage.folder import rename
 
 # Zarr reads a missing chunk as zeros. Writing all of them makes a missing one a sign of damage.
 _EVERY_CHUNK: Any = {"write_empty_chunks": True}
@@ -28,7 +30,7 @@ _EVERY_CHUNK: Any = {"write_empty_chunks": True}
 def create(path: Path, columns: Mapping[str, Column], attributes: dict[str, Any]) -> None:
     """Make an empty history. It appears whole or not at all."""
     draft = path.with_suffix(".draft")
-    root = zarr.create_group(draft, overwrite=True, attributes=attributes)
+    root = zarr.create_group(DurableStore(draft), overwrite=True, attributes=attributes)
     for name, column in columns.items():
         root.create_array(
             name,
@@ -36,18 +38,19 @@ def create(path: Path, columns: Mapping[str, Column], attributes: dict[str, Any]
             chunks=(column.chunk, *column.dtype.shape),
             dtype=column.dtype.base,
             dimension_names=("row", *column.axes),
+            compressors=ZstdCodec(checksum=True),
             fill_value=column.fill,
             attributes={"sparse": True} if column.sparse else None,
         )
     root.create_group("commit", attributes=asdict(Commit()))
     _consolidate(draft)
-    shutil.move(draft, path)
+    rename(draft, path)
 
 
 def _consolidate(path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Consolidated metadata", ZarrUserWarning)
-        zarr.consolidate_metadata(path)
+        zarr.consolidate_metadata(DurableStore(path))
 
 
 class HistoryWriter:
@@ -58,7 +61,7 @@ class HistoryWriter:
         for leftover in list(path.rglob("*.partial")):
             leftover.unlink()
         self.last = Commit(**zarr.open_group(path, mode="r")["commit"].attrs)  # type: ignore[arg-type]
-        root = zarr.open_group(path, mode="r+", use_consolidated=False)
+        root = zarr.open_group(DurableStore(path), mode="r+", use_consolidated=False)
         self._record = root["commit"]
         self._arrays = {
             name: node.with_config(_EVERY_CHUNK)
@@ -97,7 +100,7 @@ class BlockWriter:
     def __init__(self, path: Path, name: str) -> None:
         if not path.exists():
             raise RunError(f"a Ray node can't see {path}: put --out on a disk that all nodes share")
-        stored = zarr.open_array(path / name, mode="r+")
+        stored = zarr.open_array(DurableStore(path / name), mode="r+")
         endless = {**stored.metadata.to_dict(), "shape": (2**40, *stored.shape[1:])}
         self._array = zarr.Array.from_dict(stored.store_path, endless).with_config(_EVERY_CHUNK)
 

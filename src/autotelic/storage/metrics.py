@@ -10,6 +10,7 @@ import zarr
 from numpy.typing import NDArray
 
 from autotelic.storage.commit import Commit
+from autotelic.storage.durable import DurableStore
 
 _KEYS = 2  # The step and the time come before the metrics.
 
@@ -28,9 +29,14 @@ def write_point(path: Path, commit: Commit, values: Mapping[str, float]) -> None
     shape = (commit.points, _KEYS + len(commit.metrics))
     if commit.points == 1:
         zarr.create_array(
-            path, shape=shape, chunks=(1000, 32), dtype="f8", fill_value=np.nan, overwrite=True
+            DurableStore(path),
+            shape=shape,
+            chunks=(1000, 32),
+            dtype="f8",
+            fill_value=np.nan,
+            overwrite=True,
         )
-    table = zarr.open_array(path, mode="r+")
+    table = zarr.open_array(DurableStore(path), mode="r+")
     table.resize(shape)
     table[-1] = [commit.count, time.time(), *(values.get(name, np.nan) for name in commit.metrics)]
 

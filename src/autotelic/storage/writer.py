@@ -1,6 +1,7 @@
 """Committing a run's rows, checkpoint and metrics as one unit."""
 
 import math
+import shutil
 import time
 import uuid
 from collections.abc import Mapping
@@ -10,10 +11,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from autotelic.errors import RunError
 from autotelic.storage import checkpoints, history, metrics
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import FORMAT, Commit, Extent, Status
 from autotelic.storage.folder import RunFolder
+
+_SPARE_BYTES = 8 * 10**6
 
 
 def new_origin() -> dict[str, Any]:
@@ -33,7 +37,6 @@ class RunWriter:
                 folder.history, columns, {"format": FORMAT, **new_origin(), **attributes}
             )
         self._history = history.HistoryWriter(folder.history)
-        checkpoints.prune(folder.checkpoints, self.last.checkpoint)
 
     @property
     def last(self) -> Commit:
@@ -44,7 +47,10 @@ class RunWriter:
         """Record that the run is going with these settings, of which these have changed."""
         new = [{"row": self.last.count, "key": key, "value": changes[key]} for key in changes]
         commit = replace(self.last, status="running", error=None, changes=self.last.changes + new)
-        self._history.commit(replace(commit, settings=settings), {})
+        if sound := commit.checkpoint:
+            sound = checkpoints.newest_sound(self.folder.checkpoints, sound)
+        self._history.commit(replace(commit, settings=settings, checkpoint=sound), {})
+        checkpoints.prune(self.folder.checkpoints, sound)
 
     def commit(
         self,
@@ -67,7 +73,21 @@ class RunWriter:
         self._history.commit(commit, rows)
         checkpoints.prune(self.folder.checkpoints, commit.checkpoint)
 
+    def require_room(self) -> None:
+        """Refuse to start a round on a disk that is nearly full."""
+        needed, name = _SPARE_BYTES, self.last.checkpoint
+        needed += 3 * (self.folder.checkpoints / name).stat().st_size if name else 0
+        if (free := shutil.disk_usage(self.folder.path).free) < needed:
+            raise RunError(
+                f"the disk is nearly full: {self.folder.path} has {free / 1e6:,.0f} MB free. "
+                f"All {self.last.count:,} rows are saved: make room, and resume"
+            )
+
+    def undo(self) -> None:
+        """Undo all that followed the last commit."""
+        self._history = history.HistoryWriter(self.folder.history)
+
     def end(self, status: Status, error: str | None = None) -> None:
         """Record how the run ended. A commit that failed half way is undone first."""
-        self._history = history.HistoryWriter(self.folder.history)
+        self.undo()
         self._history.commit(replace(self.last, status=status, error=error), {})

@@ -57,8 +57,8 @@ def test_dreams_follow_their_actions_and_their_own_predictions():
 
 
 def harvest(choose):
-    """The surprises that 400 looks are expected to find, where two views are busy."""
-    rates, ages, total = np.r_[20, 25, np.ones(34)], np.arange(1, 37), 0
+    """The surprises that 400 looks are expected to find, where one view is busy."""
+    rates, ages, total = np.r_[20, np.ones(35)], np.arange(1, 37), 0
     for _ in range(400):
         total += (rates * backlog(BRIEF_AND_LONG, ages))[view := choose(ages, rates)]
         ages = np.where(np.arange(36) == view, 1, ages + 1)

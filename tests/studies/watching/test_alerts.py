@@ -9,8 +9,11 @@ from PIL import Image
 from autotelic import open_run
 from autotelic.learners.curiosity.lookout import Why
 from autotelic.storage import journal
+from autotelic.studies.watching.watcher import camera_seed
 from autotelic.worlds.camera.camera import Pose
-from autotelic.worlds.camera.optics import place
+from autotelic.worlds.camera.optics import apart, place
+from autotelic.worlds.camera.settings import CameraSettings
+from autotelic.worlds.camera.virtual import VirtualCamera
 from tests.support import TINY, run_here
 
 PIXELS = (*TINY, "camera.pan=[-180,180]", "frame=64", "threshold=auto", "detector=pixel")
@@ -43,9 +46,13 @@ def test_each_event_is_one_alert_with_a_second_look_and_none_is_lost_to_a_webhoo
     monkeypatch.setenv("AUTOTELIC_WEBHOOK", f"http://127.0.0.1:{hook.server_port}/t0ken")
     run = open_run(run_here(tmp_path, *PIXELS, "budget=1500", recipe="camera"))
     alerts, camera = list(journal.read(tmp_path / "alerts.jsonl")), run["cameras/camera"]
-    metrics, said = run.commit.metrics, capsys.readouterr().err
-    true = round(metrics["events/reported"] * metrics["events/count"])
-    assert 3 < true <= len(alerts) <= true + round(1500 * metrics["frames/false_alarms"])
+    script = VirtualCamera(CameraSettings(), camera_seed(2, "camera")).script
+    causes = {
+        min(script.at(alert["row"]), key=lambda e: apart(e[2:], [*alert["direction"].values()]))
+        for alert in alerts
+    }
+    assert 3 < len(causes) == len(alerts) <= camera["alarms"][:].sum()
+    said = capsys.readouterr().err
     for alert in alerts:
         row, where = alert["row"] + 1, alert["direction"].values()
         closer = Pose(*(float(camera[name][row]) for name in Pose._fields))
@@ -66,6 +73,7 @@ def test_each_event_is_one_alert_with_a_second_look_and_none_is_lost_to_a_webhoo
     hook.takes = 1000
     run_here(tmp_path, *PIXELS, "budget=1500", recipe="camera")
     assert all(body.pop("jpeg").startswith("/9j/") for body in hook.received)
+    assert all("saw something new" in body.pop("text") for body in hook.received)
     assert hook.received == alerts
 
 

@@ -49,7 +49,7 @@ def test_a_mark_appears_where_it_lies_and_grows_with_the_zoom(tmp_path, pan):
 def test_the_head_has_limits_and_takes_time_to_turn():
     camera = VirtualCamera(CameraSettings(slew=10))
     first, second = camera.look(Pose(0, 10, 30)), camera.look(Pose(460, 80, 1))
-    assert second.pose == (100, 30, 5)
+    assert second.pose == (100, 45, 5)
     assert second.time - first.time == 10
 
 

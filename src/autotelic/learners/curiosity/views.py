@@ -41,7 +41,8 @@ class Views:
             pans = np.linspace(left, left + 360, math.ceil(360 / self.fov), endpoint=False)
         else:
             pans = _spread(left, right, self.fov)
-        tilts = _spread(*reach.tilt, self.fov / reach.aspect)
+        low, high = np.clip(reach.scan, *reach.tilt)
+        tilts = _spread(low, high, self.fov / reach.aspect)
         count = len(pans) * len(tilts)
         if count > _MOST:
             raise InputError(

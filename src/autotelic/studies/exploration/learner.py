@@ -69,8 +69,10 @@ class Learner:
             state = checkpoints.read(run.folder.checkpoints / run.commit.checkpoint)
             tried, block = self._read(run, world.schema, 0, learned := int(state["count"]))
             self.explorer.restore(state, tried, block.summaries, block.outcomes)
-            if learned < run.count:
-                self._waiting.append(self._read(run, world.schema, learned, run.count))
+            # More than a part of a round is left only if the newest checkpoint was damaged.
+            self._count = learned
+            for start, stop in spans(learned, run.count, self._round) * (learned < run.count):
+                self.learn(*self._read(run, world.schema, start, stop))
 
     def _read(
         self, run: StoredRun, schema: Schema, start: int, stop: int

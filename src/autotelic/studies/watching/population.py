@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from autotelic.learners.curiosity.examples import handed
+from autotelic.learners.curiosity.federation import carried_over
 from autotelic.learners.curiosity.lifecycle import Life
 from autotelic.learners.curiosity.roster import Roster, examples_file, model_file
 from autotelic.learners.curiosity.state import State, joined, part
@@ -107,6 +108,7 @@ class Population:
         roster, needed = self.roster, self.roster.files()
         for step, (life, job) in self.jobs.items():
             self._take_in(step, life, count, job.result())
+        trained = self.jobs["train_model"][0] if "train_model" in self.jobs else None
         self.jobs = {}
         random = generator(self._config.seed, Stream.PAIRING, 2 * roster.cycle + 1)
         self._keep(Example(*map(np.concatenate, zip(*examples, strict=True))), random)
@@ -115,7 +117,7 @@ class Population:
             slot = _one(sorted(roster.parents), random)
             roster.driver = agent, parent = roster.agents[slot], roster.parents[slot]
             self._note("drive", agent, count, _parent(parent))
-        self._take_up_merged(count)
+        self._take_up_merged(count, trained)
         self._write_journal()
         cycle = self._config.population.cycle
         roster.cycle, roster.until = roster.cycle + 1, (count // cycle + 1) * cycle
@@ -165,15 +167,21 @@ class Population:
             else:
                 roster.merged.pop(life.slot, None)
 
-    def _take_up_merged(self, count: int) -> None:
-        """Put the federation's newest weights in each slot, as a restart of no epochs."""
+    def _take_up_merged(self, count: int, trained: Life | None = None) -> None:
+        """Put the federation's newest weights in each slot, as a restart of no epochs.
+
+        `trained` is the model whose training has just ended, as it was before.
+        """
         roster, folder = self.roster, self._folder.population
         for slot, update in dict(self._site.merged if self._site else {}).items():
             life, base = roster.models[slot], (update.label.origin, update.label.round)
             if base != roster.merged.get(slot):
                 own = checkpoints.read(folder / model_file(life)) if life.restarts else {}
+                weights, origin = update.weights, roster.merged.get(slot, ("", 0))[0]
+                if trained and trained.slot == slot and origin == update.label.origin:
+                    weights = carried_over(weights, self._weights(trained), part(own, "model"))
                 roster.models[slot], roster.merged[slot] = (life := life.after(0)), base
-                checkpoints.write(folder / model_file(life), own | joined(model=update.weights))
+                checkpoints.write(folder / model_file(life), own | joined(model=weights))
                 roster.judge = roster.judge or life
                 self.metrics["federation/round"] = update.label.round
                 self._note("merge", life, count, {"round": update.label.round})

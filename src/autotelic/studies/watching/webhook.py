@@ -16,6 +16,7 @@ from autotelic.storage import journal
 from autotelic.storage.folder import RunFolder, replace_file
 
 _VARIABLE = "AUTOTELIC_WEBHOOK"
+_TEXT = "{camera} saw something new at pan {direction[pan]:.0f}, tilt {direction[tilt]:.0f}, {time}"
 _TIMEOUT, _POLL, _LONGEST_WAIT, _LAST_CHANCE = 5, 0.2, 30, 10
 
 
@@ -68,6 +69,7 @@ class _Courier:
         """Return what went wrong. An exception's text would hold the URL, which may be secret."""
         for line in journal.lines(self._folder.alerts, self.sent):
             record = json.loads(line)
+            record["text"] = _TEXT.format_map(record)  # What chat services show.
             with suppress(FileNotFoundError):
                 record["jpeg"] = b64encode(
                     (self._folder.path / record["frame"]).read_bytes()

@@ -25,12 +25,16 @@ class Pose(NamedTuple):
 
 @dataclass(frozen=True)
 class Reach:
-    """The lowest and highest value of each part of a pose, and a picture's width over height."""
+    """The lowest and highest value of each part of a pose, and a picture's width over height.
+
+    `scan` is the range of tilts that is worth watching, where that is less than all.
+    """
 
     pan: tuple[float, float]
     tilt: tuple[float, float]
     fov: tuple[float, float]
     aspect: float = 1
+    scan: tuple[float, float] = (-90, 90)
 
     @property
     def wraps(self) -> bool:

@@ -17,7 +17,7 @@ from autotelic.worlds.camera.scenery import Still, open_scenery
 from autotelic.worlds.camera.settings import CameraSettings
 
 _STEP_SECONDS, _NOISE, _JITTER = 2, 0.02, 0.5
-_REACH = Reach((-180, 180), (-30, 30), (5, 30))
+_REACH = Reach((-180, 180), (-45, 45), (5, 30), scan=(-30, 30))
 
 
 class VirtualCamera:
