@@ -129,7 +129,7 @@ def merge(
 
 def carried_over(merged: State, before: State, after: State) -> State:
     """Return merged weights, plus a site's last training, which came too late to be in them."""
-    return {name: merged[name] + (after[name] - before[name]) for name in merged}
+    return {name: np.asarray(merged[name] + (after[name] - before[name])) for name in merged}
 
 
 def _mean(arrays: Sequence[Any], shares: Any) -> Any:
