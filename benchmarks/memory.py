@@ -91,8 +91,13 @@ def sentences(seed: int) -> None:
         _learn(_DIALOGUE / "ohenry.txt.gz", folder / "warm")
         open_memory(folder / "warm").complete("? warm the compiler ?")
         say("learning, from the files to the last commit", _learn(_DIALOGUE, run), "s", most=10)
-        usage = watch(folder, AUTOTELIC, "run", "memory", f"memory.source={_DIALOGUE}")
-        say("the command, with Ray, MLflow and report, wall", usage.seconds, "s")
+        for what, source in (("the corpus", _DIALOGUE), ("120 shapes", "")):
+            usage = watch(folder, AUTOTELIC, "run", "memory", f"memory.source={source}", "shards=1")
+            say(
+                f"the command for {what}, with Ray and MLflow",
+                usage.seconds * usage.busy_cores,
+                "s",
+            )
         tracemalloc.start()
         memory = open_memory(run)
         memory.classify(memory.complete("a ? that nobody ever ? before")[0].text)

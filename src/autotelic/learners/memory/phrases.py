@@ -24,10 +24,10 @@ Changes = Mapping[tuple[str, ...], float]
 
 _CHAINED = 5  # Longer hyperedges, short of a whole sentence, add nothing that can be measured.
 _FAMILIAR = math.log(30)  # The odds that a sentence is a stored one rather than a new one.
+# The beam for up to two blanks, and for more; words tried for each place in it; stored fits kept.
 _WIDE, _NARROW, _TRIES, _WHOLES = 16, 12, 5, 8
-_KINDS = (
-    0.3  # The say of the hyperedges over kinds of word; the rest is that of the words themselves.
-)
+_KINDS = 0.3  # The say of kinds of word. The words themselves have the rest.
+_HOPE = 4.0  # Kinds and gaps seldom make up more weight than this.
 
 
 class Phrases:
@@ -112,7 +112,9 @@ class Phrases:
             width = _WIDE if np.count_nonzero(pattern == search.GAP) < 3 else _NARROW
             width = max(width, 2 * count)
             made, weights = search.chained(self.index, pattern, width, _TRIES * width)
-            found |= {row.tobytes(): row for row in made[np.argsort(-weights, kind="stable")]}
+            ranked = np.argsort(-weights, kind="stable")
+            hopeful = np.count_nonzero(weights > weights[ranked[:count][-1]] - _HOPE)
+            found |= {row.tobytes(): row for row in made[ranked[:hopeful]]}
         return list(found.values())
 
     def matches(self, pattern: Numbers) -> Iterator[tuple[int, int, int, int]]:

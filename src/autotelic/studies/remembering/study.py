@@ -55,18 +55,21 @@ class Remembering:
         self._shards = crew.shards(partial(Shard, run.folder, size), blocks)
 
     def next_commit(self, start: int) -> int:
-        # Each commit stores the whole memory, so rounds must grow with it to keep the cost linear.
-        return self._after(start, max(_ROUND, 2 * start))
+        # Each commit stores the whole memory, so rounds grow with it to keep the cost linear,
+        # and the last one is never short.
+        work = max(_ROUND, 2 * start)
+        return self._after(start, work) if self._after(start, 2 * work) < self.end else self.end
 
     def round(self, start: int, stop: int) -> Round:
+        items = self._items[start - self._first : stop - self._first]
+        texts, sources, origins, readers = ([item[i] for item in items] for i in range(4))
         blocks = [
-            (a, self._items[a - self._first : b - self._first])
-            for a, b in self._blocks(start, stop)
+            (first, *(column[first - start : end - start] for column in (texts, sources, readers)))
+            for first, end in self._blocks(start, stop)
         ]
         metrics = self._keeper.call("merge", self._shards.map("learn", blocks))
-        items = self._items[start - self._first : stop - self._first]
-        rows = {name: np.array([item[i] for item in items], "T") for i, name in enumerate(_WORDS)}
-        return Round(rows, metrics)
+        rows = (np.array(column, "T") for column in (texts, sources, origins))
+        return Round(dict(zip(_WORDS, rows, strict=True)), metrics)
 
     def save(self, checkpoint: Path) -> None:
         self._keeper.call("save", checkpoint)

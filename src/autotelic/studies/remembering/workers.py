@@ -12,7 +12,7 @@ from autotelic.storage.folder import RunFolder
 from autotelic.storage.history import BlockWriter
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.remembering.recall import StoredMemory
-from autotelic.worlds.footage.items import Item, Scene, Size
+from autotelic.worlds.footage.items import Reader, Size
 
 
 class Shard:
@@ -22,16 +22,25 @@ class Shard:
         self._size = size
         self._writers = {sense: BlockWriter(folder.history, sense) for sense in SENSES}
 
-    def learn(self, first: int, items: Sequence[Item]) -> Contents:
-        """Learn the rows from `first` on."""
-        block, nothing = Hypernetwork(width=self._size[0], height=self._size[1]), Scene()
-        scenes = [item.scene(self._size) if item.scene else nothing for item in items]
-        for item, scene in zip(items, scenes, strict=True):
-            block.learn(item.text, item.source, *scene)
-        for sense, values in zip(SENSES, zip(*scenes, strict=True), strict=True):
-            if (one := next((x for x in values if x is not None), None)) is not None:
-                rows = [np.zeros_like(one) if x is None else x for x in values]
-                self._writers[sense].write(first, np.array(rows))
+    def learn(
+        self,
+        first: int,
+        texts: Sequence[str],
+        sources: Sequence[str],
+        readers: Sequence[Reader | None],
+    ) -> Contents:
+        """Learn the rows from `first` on. They come as columns, which are far quicker to send."""
+        block = Hypernetwork(width=self._size[0], height=self._size[1])
+        scenes = {i: read(self._size) for i, read in enumerate(readers) if read}
+        for i, (text, source) in enumerate(zip(texts, sources, strict=True)):
+            block.learn(text, source, *scenes.get(i, ()))
+        for sense, writer in self._writers.items():
+            found = {i: x for i in scenes if (x := getattr(scenes[i], sense)) is not None}
+            if found:
+                values = np.array(list(found.values()))
+                rows = np.zeros((len(texts), *values.shape[1:]), values.dtype)
+                rows[list(found)] = values
+                writer.write(first, rows)
         return block.contents
 
     def close(self) -> None:

@@ -17,6 +17,9 @@ class Scene(NamedTuple):
     sound: NDArray[np.bool_] | None = None
 
 
+Reader = Callable[[Size], Scene]
+
+
 class Item(NamedTuple):
     """A sentence.
 
@@ -28,4 +31,4 @@ class Item(NamedTuple):
     text: str
     source: str
     origin: str = ""
-    scene: Callable[[Size], Scene] | None = None
+    scene: Reader | None = None
