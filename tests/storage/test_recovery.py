@@ -3,10 +3,12 @@ import shutil
 from collections import namedtuple
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from autotelic import open_run
 from autotelic.errors import ActorLost, RunError
+from autotelic.storage import checkpoints
 from autotelic.storage.folder import RunFolder
 from autotelic.studies.exploration.learner import Learner
 from tests.support import SMALL, arrays, assert_same_history, run_here
@@ -31,6 +33,13 @@ def test_a_damaged_checkpoint_costs_no_row_and_changes_none(
     damage(max((path / "checkpoints").iterdir()))
     assert_same_history(run_here(path, *SMALL, "budget=200"), unbroken, 200)
     assert "Going on from the checkpoint before" in capsys.readouterr().err
+
+
+def test_a_checkpoint_keeps_arrays_of_any_layout(tmp_path):
+    grid = np.arange(24).reshape(4, 6)
+    state = {"turned": grid.T, "sparse": grid[::2, ::-1], "spread": np.broadcast_to(grid[0], (3, 6))}
+    checkpoints.write(tmp_path / "file", state)
+    np.testing.assert_equal(checkpoints.read(tmp_path / "file"), state)
 
 
 def test_a_chunk_with_a_wrong_bit_is_an_error(tmp_path, halfway):

@@ -24,6 +24,8 @@ def name_for(count: int) -> str:
 
 def write(path: Path, state: State) -> None:
     """Write a checkpoint."""
+    # Safetensors copies an array's memory as it lies, whatever its strides.
+    state = {name: np.asarray(array, order="C") for name, array in state.items()}
     replace_file(path, save(state | {_CHECKSUM: _checksum(state)}))
 
 
