@@ -22,7 +22,7 @@ from autotelic.errors import ActorLost, InputError, RunError
 from autotelic.recipes import Config
 
 _RETRIES = 3
-_NODE_WAIT, _CLOSE_WAIT = 15, 5  # Seconds.
+_NODE_WAIT, _CLOSE_WAIT = 10, 5  # Seconds.
 
 
 class _Shell:

@@ -5,6 +5,7 @@ import re
 import uuid
 from dataclasses import asdict, dataclass
 
+import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
@@ -52,7 +53,8 @@ def slot_of(path: str) -> int | None:
 
 def encoded(update: Update) -> bytes:
     """Return an update as a file."""
-    return save(update.state())
+    # safetensors copies an array's memory, in whatever order that is.
+    return save({name: np.asarray(array, order="C") for name, array in update.state().items()})
 
 
 def decoded(content: bytes) -> Update:

@@ -83,7 +83,8 @@ class Watching:
             self._keep[group] = run[f"{group}/keep"][extent["expired"] :]
             self._posts.append(Post(config, name, crew, part(state, group), extent["rows"]))
         self._population = None
-        self._site = Site(config, run) if config.federation.url else None
+        if config.federation.url and not self._site:  # A run starts again if it loses an actor.
+            self._site = Site(config, run)
         if config.has_networks:
             self._population = Population(
                 config, crew, folder, self._room, part(state, "population"), self._site

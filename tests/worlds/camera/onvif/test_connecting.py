@@ -4,11 +4,12 @@ import traceback
 import pytest
 
 from autotelic.errors import InputError
-from autotelic.worlds.camera.camera import CameraError, Reach
+from autotelic.worlds.camera.camera import CameraError, Pose, Reach
+from autotelic.worlds.camera.onvif.refusal import LoginRefused
 from autotelic.worlds.camera.onvif.settings import OnvifSettings
 from autotelic.worlds.camera.settings import CameraSettings
 from tests.worlds.camera.onvif.checks import TOUR, assert_visits
-from tests.worlds.camera.onvif.mock import LOGIN, PASSWORD, USER
+from tests.worlds.camera.onvif.mock import LOGIN, PASSWORD, USER, Fault
 
 
 def test_a_url_and_a_login_are_enough_and_nothing_happens_before_it_is_asked(mock, drive):
@@ -100,6 +101,29 @@ def test_each_camera_may_name_its_own_variables(mock, drive):
     assert_visits(camera, server, TOUR[:1])
     with pytest.raises(CameraError, match="wants a login: set UNSET and"):
         drive(server, login, user_variable="UNSET").reach()
+
+
+@pytest.mark.parametrize("quirks", [{}, {"ways": ("Continuous",)}])
+def test_a_password_that_is_changed_meanwhile_is_tried_as_seldom(mock, drive, quirks):
+    server, failed = mock(**quirks), []
+    camera = drive(server)
+    camera.look(Pose(20, 0, 60))
+    server.signed = failed.append
+    with pytest.raises(LoginRefused):
+        camera.look(Pose(0, 0, 60))
+    assert len(failed) <= 3
+
+
+def test_a_user_who_may_not_move_the_head_is_told_and_no_stop_is_insisted_on(mock, drive):
+    def forbidden(_):
+        raise Fault("ter:NotAuthorized")
+
+    server = mock()
+    server.AbsoluteMove = server.RelativeMove = server.ContinuousMove = server.Stop = forbidden
+    camera = drive(server)
+    with pytest.raises(LoginRefused, match="ContinuousMove"):
+        camera.look(Pose(20, 0, 60))
+    assert not camera.with_head(lambda head: head.motors.running)
 
 
 def test_a_wrong_password_is_tried_too_seldom_to_lock_the_account(mock, drive):

@@ -13,7 +13,7 @@ from autotelic.worlds.camera.onvif.guard import Guard
 from autotelic.worlds.camera.onvif.head import Head
 from autotelic.worlds.camera.onvif.link import Abandoned, Link
 from autotelic.worlds.camera.onvif.refusal import LoginRefused
-from autotelic.worlds.camera.onvif.soap import Soap
+from autotelic.worlds.camera.onvif.soap import Revoked, Soap
 from autotelic.worlds.camera.onvif.survey import survey
 from autotelic.worlds.camera.settings import CameraSettings
 
@@ -45,6 +45,8 @@ class OnvifCamera:
             self._guard.watch(head.motors)
             try:
                 return head.look(head.scale.aim(_within(self._reach_of(head), pose)))
+            except Revoked:
+                raise  # A stop would be refused too.
             except BaseException:
                 self._halt()
                 raise
@@ -60,7 +62,7 @@ class OnvifCamera:
         with self._busy:
             try:
                 return use(self._connect())
-            except LoginRefused as error:
+            except (LoginRefused, Revoked) as error:
                 kind, message = LoginRefused, str(error)
             except (CameraError, Abandoned) as error:
                 message = str(error)

@@ -10,8 +10,9 @@ import numpy as np
 
 from autotelic.worlds.camera.camera import CameraError
 from autotelic.worlds.camera.onvif.link import Unanswered
+from autotelic.worlds.camera.onvif.refusal import LoginRefused
 from autotelic.worlds.camera.onvif.scale import AXES, Aim, Scale
-from autotelic.worlds.camera.onvif.soap import Soap, every, number, text
+from autotelic.worlds.camera.onvif.soap import Revoked, Soap, every, number, text
 from autotelic.worlds.camera.onvif.survey import ABSOLUTE, CONTINUOUS, RELATIVE, TURN, Survey
 
 _PRESET = "autotelic"
@@ -72,7 +73,7 @@ class Motors:
 
     def timed(self, part: str, velocity: Aim, seconds: Aim) -> Aim:
         """Run each axis of a part for its time, at a share of full speed. Returns the times run."""
-        ran = np.zeros_like(seconds)
+        ran, stopped = np.zeros_like(seconds), False
         start = time.monotonic()
         self.moves, self.began, self.running = self.moves + 1, start, part
         try:
@@ -83,8 +84,12 @@ class Motors:
                 self._run(part, velocity * going, left)
                 self._soap.link.pause(start + end - time.monotonic())
                 ran[going] = time.monotonic() - start
+        except (LoginRefused, Revoked):
+            if stopped := not ran.any():  # It never began.
+                self.running = ""
+            raise
         finally:
-            stopped = self.halt()
+            stopped = stopped or self.halt()
         if not stopped:
             raise Unanswered(f"{self._soap.link.name} did not confirm that its head has stopped")
         return ran

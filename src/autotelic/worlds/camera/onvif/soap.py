@@ -16,7 +16,7 @@ from lxml import etree
 from zeep.wsse.username import UsernameToken
 
 from autotelic.worlds.camera.camera import CameraError
-from autotelic.worlds.camera.onvif.link import Link, Unanswered
+from autotelic.worlds.camera.onvif.link import Abandoned, Link, Unanswered
 from autotelic.worlds.camera.onvif.refusal import LoginRefused
 
 SERVICES = {
@@ -25,6 +25,10 @@ SERVICES = {
     "PTZ": ("ptz.wsdl", "http://www.onvif.org/ver20/ptz/wsdl"),
 }
 _REFUSALS = ("authoriz", "authoris", "authentic", "security", "password")
+
+
+class Revoked(Abandoned):
+    """The login has ceased to work. Trying other ways would only lock the account."""
 
 
 class Soap:
@@ -37,6 +41,7 @@ class Soap:
         self.latency = 0.0
         self._signing: float | None = 0  # The offset to sign with. None leaves the login to HTTP.
         self._dated = 0.0  # The offset that the last HTTP Date header gave.
+        self._admitted = False  # Whether the login was accepted for the profiles.
 
     def call(
         self,
@@ -67,6 +72,8 @@ class Soap:
                         reply = attempt(address, signing)
                         self._signing = signing
                         return reply
+            if self._admitted and not urgent:
+                self._check_login(timeout)
             raise self._refusal(operation)
 
         errors = []
@@ -77,11 +84,13 @@ class Soap:
                 errors.append(error)
             else:
                 self.addresses[service] = [address]
+                self._admitted |= operation == "GetProfiles"
                 return reply
         raise next((error for error in errors if isinstance(error, LoginRefused)), errors[0])
 
     def synchronise(self, timeout: float) -> None:
         """Sign with the camera's own time from now on."""
+        self._admitted = False
         self.read_clock(timeout)
         if self._signing is not None:
             self._signing = self.offset or 0
@@ -104,6 +113,14 @@ class Soap:
             raise
         except (CameraError, ValueError, IndexError, OverflowError):
             self.offset = self._dated or None
+
+    def _check_login(self, timeout: float) -> None:
+        """Tell a call that this user may not make from a login that no longer works."""
+        call = self.addresses["Media"][0], "Media", "GetProfiles", dict[str, Any]()
+        try:
+            self._send(*call, self._signing, timeout, False)
+        except LoginRefused as error:
+            raise Revoked(str(error)) from None
 
     def _send(
         self,
