@@ -99,11 +99,12 @@ def reach(
     """Print, as CSV, the parameters that should reach each goal."""
     import csv
 
+    from autotelic.report.spreadsheets import as_text
     from autotelic.storage.reader import open_run
     from autotelic.studies.exploration import reaching
 
     names, params = reaching.reach(open_run(path), goals)
-    csv.writer(sys.stdout, lineterminator="\n").writerows([names, *params.tolist()])
+    csv.writer(sys.stdout, lineterminator="\n").writerows([map(as_text, names), *params.tolist()])
 
 
 @app.command()
@@ -118,8 +119,8 @@ def show(
 
 @app.command()
 def report(path: Run) -> None:
-    """Write RUN/report/index.html."""
-    from autotelic.cli.summary import write_any_report
+    """Write the atlas, RUN/report/index.html."""
+    from autotelic.report.atlas import write_any_report
 
     print(write_any_report(path))
 
@@ -143,18 +144,26 @@ def replay(
 @app.command(context_settings={"ignore_unknown_options": True})
 def export(
     path: Run,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Chan's .json, or Life's .rle.")],
     rows: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ROW]...", help="By default, a traveller of each species."),
+        typer.Argument(
+            metavar="[ROW]...",
+            help="Rows, or `travellers` [default: all; in a .json, one of each species].",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A .csv, a .parquet, Chan's .json or Life's .rle [default: RUN/report/table.csv].",
+        ),
     ] = None,
 ) -> None:
-    """Write finds for other programs to run."""
+    """Write a table of the rows, or finds for other programs to run."""
     from autotelic.report import exports
     from autotelic.storage.reader import open_run
 
-    exports.export(open_run(path), rows or [], out)
-    print(out)
+    print(exports.export(open_run(path), rows or [], out))
 
 
 @app.command()

@@ -4,14 +4,12 @@ import json
 import shlex
 import shutil
 import sys
-from importlib import import_module
 from pathlib import Path
 
+from autotelic.report.atlas import write_any_report as write_any_report
 from autotelic.storage.commit import Commit
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.reader import StoredRun, open_run
-
-_REPORTS = {"camera": "camera.page", "memory": "memory.page"}
 
 
 def describe(path: Path, *, as_json: bool) -> str:
@@ -22,17 +20,6 @@ def describe(path: Path, *, as_json: bool) -> str:
     return json.dumps(
         _comparison_data(comparison) if comparison else _run_data(open_run(path)), indent=2
     )
-
-
-def write_any_report(path: Path) -> Path:
-    """Write the report of the run or comparison in a folder, and return where it is."""
-    if comparison := Comparison.at(path):
-        from autotelic.report.comparison import Findings
-
-        return Findings(comparison).write()
-    run = open_run(path)
-    module = _REPORTS.get(run.settings["recipe"], "page")
-    return import_module(f"autotelic.report.{module}").write_report(run)
 
 
 def comparison_text(comparison: Comparison) -> str:

@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
-from autotelic.learners.goals.chooser import box_around, distances
 from autotelic.learners.goals.index import Floats
-from autotelic.learners.goals.interest.tree import RegionTree
 from autotelic.learners.goals.settings import ExplorerSettings
-from autotelic.report.figures import BLUE, COLOURS, GREEN, GREY, RED, gif, new_figure, plain
+from autotelic.report.charts import BLUE, COLOURS, GREEN, GREY, RED
+from autotelic.report.figures import gif, new_figure, plain
+from autotelic.report.regions import goal_box, replayed
 from autotelic.worlds.arm import Arm
 
 _MOST_POINTS = 5000
@@ -40,7 +40,7 @@ class Babbling:
 
     @property
     def _box(self) -> Floats:
-        return box_around(self.outcomes) if self.bounds is None else self.bounds.T.copy()
+        return goal_box(self.outcomes, self.bounds)
 
     def scatter(self, title: str = "") -> Figure:
         """Return the goals, outcomes and test goals."""
@@ -94,17 +94,14 @@ class Babbling:
 
     def regions(self, settings: ExplorerSettings | None = None, seed: int = 0) -> Figure:
         """Replay the log into a new interest tree, and return its regions coloured by progress."""
-        box, goals = self._box, np.ascontiguousarray(self.goals)
-        reached = self.outcomes if self.bounds is None else np.clip(self.outcomes, *box)
-        tree = RegionTree(settings or ExplorerSettings(), box, box, seed)
-        tree.update(goals, reached, distances(goals, np.ascontiguousarray(reached)))
-        boxes, progress = tree.leaves()
+        settings = settings or ExplorerSettings()
+        boxes, progress = replayed(self.goals, self.outcomes, self.bounds, settings, seed)
         figure, axes = self._plane("The log, replayed into an interest tree")
         corners = np.stack([boxes[:, [0, 1, 1, 0], 0], boxes[:, [0, 0, 1, 1], 1]], axis=2)
         regions = PolyCollection(list(corners), cmap="viridis", edgecolors="white", linewidths=0.3)
-        regions.set(array=progress / (progress.max() or 1), clim=(0, 1))
+        regions.set(array=progress, clim=(0, 1))
         axes.add_collection(regions)
-        axes.plot(*_thinned(goals), ".", color="white", ms=1, mew=0, alpha=0.7)
+        axes.plot(*_thinned(self.goals), ".", color="white", ms=1, mew=0, alpha=0.7)
         figure.colorbar(
             regions, location="bottom", shrink=0.7, label="progress, relative to the highest"
         )

@@ -6,18 +6,23 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autotelic.errors import InputError, RunError
+from autotelic.report.atlas import write_any_report
 from autotelic.storage import lock
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import open_run
 
+if TYPE_CHECKING:
+    from autotelic.report.mirror import Mirror
+
 _HOST = "127.0.0.1"
 
 
 def browse(paths: Sequence[Path], port: int) -> None:
-    """Bring MLflow level with these runs and with any that were killed; then become its server."""
+    """Bring MLflow level with these runs and with this folder's; then become its server."""
     folders = [(Comparison.at(path) or open_run(path)).folder.path for path in paths]
     remote = os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http")
     if not remote:
@@ -48,14 +53,37 @@ def _catch_up(folders: list[Path]) -> str:
     try:
         tracking = Tracking(Path.cwd())
         mirror = Mirror(tracking)
-        for path in list(tracking.running()):
-            with suppress(InputError):  # It was moved, or is on another machine.
-                if lock.holder(RunFolder(path).lock) is None:
-                    mirror.update(path)
+        known = tracking.folders()
+        shared = "MLFLOW_TRACKING_URI" in os.environ  # Such a store may hold other people's runs.
+        found = {*_nearby(), *(path for path in known if known[path] == "running" or not shared)}
+        for path in sorted(path for path in found if known.get(path) != "deleted"):
+            # One that was moved or damaged must not hide the others.
+            with suppress(InputError, RunError):
+                _level(mirror, path)
         for path in folders:
-            mirror.update(path)
+            _level(mirror, path)
     except RunError:
         raise
     except Exception as error:  # Its text can hold a password from the URI.
         raise RunError(f"MLflow's store can't be written ({type(error).__name__})") from None
     return tracking.uri
+
+
+def _nearby() -> list[Path]:
+    """Return the folders of runs and comparisons in this folder and in `runs/`."""
+    places = [RunFolder(path.resolve()) for path in [*Path().glob("*"), *Path().glob("runs/*")]]
+    return [place.path for place in places if os.path.isfile(place.lock)]
+
+
+def _level(mirror: "Mirror", path: Path) -> None:
+    """A live run has a follower. Any other gets its atlas first, if that is missing or old."""
+    folder = RunFolder(path)
+    if lock.holder(folder.lock):
+        return
+    commits = [folder.history / "zarr.json", *path.glob("*/seed-*/history.zarr/zarr.json")]
+    changed = max((file.stat().st_mtime for file in commits if file.exists()), default=0)
+    if changed > (folder.report.stat().st_mtime if folder.report.exists() else 0):
+        print(f"Writing the atlas of {path}", file=sys.stderr)
+        with suppress(OSError):  # It may be someone else's to write.
+            write_any_report(path)
+    mirror.update(path)

@@ -1,13 +1,11 @@
 """What a comparison found: curves with confidence bands, and tables."""
 
-import csv
-import io
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from autotelic.recipes import RECIPES
+from autotelic.report.spreadsheets import as_csv
 from autotelic.report.statistics import Difference, Estimate, differences, estimate
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import replace_file
@@ -28,6 +26,7 @@ _ALWAYS = ("diversity/", "share/", "found/traveller", "test/failed", "events/", 
 
 
 Series = dict[int, float]
+Bands = dict[str, dict[int, Estimate]]
 
 
 def _series(run: StoredRun) -> dict[str, Series]:
@@ -52,6 +51,7 @@ class Findings:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison, runs = comparison, comparison.runs()
         self.status = comparison.status(runs)
+        self.unit = RECIPES[next(iter(comparison.plan.variants.values()))["recipe"]].unit
         self._runs = {
             label: [_series(run) for run in runs[label] if comparison.finished(label, run)]
             for label in runs
@@ -65,7 +65,7 @@ class Findings:
         """Return, for each variant, each seed's last value."""
         return {label: [run[max(run)] for run in done] for label, done in self._of(metric).items()}
 
-    def curves(self, metric: str) -> dict[str, dict[int, Estimate]]:
+    def curves(self, metric: str) -> Bands:
         """Return, for each variant, the estimate at each step that all of its seeds have."""
         return {
             label: {
@@ -108,14 +108,13 @@ class Findings:
     def readable(self) -> dict[str, list[list[str]]]:
         """Return the tables with their numbers rounded."""
         return {
-            name.capitalize(): [[_cell(value, ".4g") for value in line] for line in table]
+            name.capitalize(): [[_rounded(value) for value in line] for line in table]
             for name, table in self.tables().items()
         }
 
-    def write(self) -> Path:
-        """Write the page, the pictures and the CSV files, and return where the page is."""
+    def write(self) -> dict[str, Bands]:
+        """Write the pictures and the CSV files, and return the curves of each metric."""
         from autotelic.report.diversity import diversity_figure
-        from autotelic.report.html import write_page
 
         folder = self.comparison.folder
         curves = {metric: self.curves(metric) for metric in (self.metric, *self._extras)}
@@ -129,8 +128,8 @@ class Findings:
             "curves": [("metric", "variant", "step", *Estimate._fields), *points]
         }
         for name, lines in tables.items():
-            csv.writer(text := io.StringIO()).writerows(map(_cell, line) for line in lines)
-            replace_file(folder.path / f"{name}.csv", text.getvalue().encode())
+            text = as_csv(map(_worded, line) for line in lines)
+            replace_file(folder.path / f"{name}.csv", text.encode())
         pictures = {"curves": self._plot(curves[self.metric])}
         if diverse := {
             name: curves[name]
@@ -140,15 +139,14 @@ class Findings:
             pictures["diversity"] = diversity_figure(diverse)
         for name, picture in pictures.items():
             replace_file(folder.path / f"{name}.png", picture)
-        values = {"status": self.status, "note": self.note, "tables": self.readable()}
-        return write_page(folder, "comparison.html", pictures=pictures, **values)
+        return curves
 
-    def _plot(self, curves: dict[str, dict[int, Estimate]]) -> bytes:
+    def _plot(self, curves: Bands) -> bytes:
         from autotelic.report.figures import band, new_figure, png
 
         size = (7, 4 + 0.2 * min(len(curves), 30))
-        unit = RECIPES[next(iter(self.comparison.plan.variants.values()))["recipe"]].unit
-        figure, axes = new_figure("Mean over seeds, with 95% bands", f"{unit}s", self.metric, size)
+        title = "Mean over seeds, with 95% bands"
+        figure, axes = new_figure(title, f"{self.unit}s", self.metric, size)
         for i, (label, curve) in enumerate(curves.items()):
             band(axes, i, label, curve)
         if self.metric.startswith("test/") and curves:
@@ -158,9 +156,11 @@ class Findings:
         return png(figure)
 
 
-def _cell(value: Any, form: str = "") -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
+def _worded(value: Any) -> Any:
+    return ("yes" if value else "no") if isinstance(value, bool) else value
+
+
+def _rounded(value: Any) -> str:
     if isinstance(value, float):
-        return "" if math.isnan(value) else format(value, form)
-    return str(value)
+        return "" if math.isnan(value) else f"{value:.4g}"
+    return str(_worded(value))

@@ -1,10 +1,9 @@
 """The learning curves."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from autotelic.report.figures import new_figure, png
+from autotelic.recipes import RECIPES
+from autotelic.report.charts import CLASSES, FROM_ZERO, LOGARITHMIC, Chart, chart, line
 from autotelic.storage.reader import StoredRun
 
 _PLOTS = (
@@ -20,23 +19,19 @@ _PLOTS = (
 )
 
 
-def plots(run: StoredRun, rows: str = "experiments") -> Iterator[tuple[str, bytes]]:
-    """Yield the title and the PNG of each plot for which the run has data."""
-    curves = run.curves()
+def learning_curves(run: StoredRun) -> list[Chart]:
+    """Return each chart for which the run has data."""
+    curves, charts = run.curves(), []
+    rows = RECIPES[run.settings["recipe"]].unit + "s"
     for title, unit, wanted in _PLOTS:
         names = [name for name in curves.values if {name, name.partition("/")[0]} & set(wanted)]
-        names.sort(key=lambda name: name == "found/traveller")  # Classes keep their colours.
         if not any(np.nansum(curves.values[name]) for name in names):
             continue
-        figure, axes = new_figure(title, rows, unit)
-        for name in names:
-            taken = np.isfinite(curves.values[name])
-            steps, values = curves.steps[taken], curves.values[name][taken]
-            axes.plot(
-                steps, values, marker="." if len(steps) < 30 else "", label=name.split("/")[1]
-            )
-        axes.set_ylim(0, None)
-        axes.set(xscale="log") if "test/error" in names else axes.set_xlim(0, None)
-        if len(names) > 1:
-            figure.legend(loc="outside lower center", ncols=3, frameon=False)
-        yield title, png(figure)
+        lines = []
+        for number, name in enumerate(names):
+            taken, label = np.isfinite(values := curves.values[name]), name.split("/")[1]
+            style = CLASSES.get(label, (number,))[0]
+            lines.append(line(style, label, curves.steps[taken], values[taken]))
+        steps = LOGARITHMIC if "test/error" in names else FROM_ZERO
+        charts.append(chart(title, rows, unit, lines, xaxis=steps, yaxis=FROM_ZERO))
+    return charts

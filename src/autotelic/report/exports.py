@@ -1,53 +1,47 @@
-"""Writing finds in the formats of other programs."""
+"""Writing a run as a table, and its finds in the formats of other programs."""
 
-import json
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
-from autotelic import config as configuration
 from autotelic.errors import InputError
-from autotelic.measures.species import travellers
-from autotelic.recipes.worlds import automaton
+from autotelic.report.spreadsheets import as_csv
+from autotelic.storage.folder import replace_file
 from autotelic.storage.reader import StoredRun
-from autotelic.worlds.automata.life import Life, to_rle
-from autotelic.worlds.automata.settings import rule_name
-from autotelic.worlds.lenia import Lenia
-from autotelic.worlds.lenia.creatures import Creature
-from autotelic.worlds.torus import cropped
 
 
-def export(run: StoredRun, wanted: Sequence[str], out: Path) -> None:
-    """Write these rows' last states: Lenia's as Chan's `.json`, or one of Life's as `.rle`."""
-    if run.settings["recipe"] not in ("lenia", "life"):
-        raise InputError(f"export takes a run of lenia or life, not of {run.settings['recipe']}")
-    world = automaton(configuration.restore(run.settings))
-    rows = [] if list(wanted) == ["travellers"] else [run.row(row) for row in wanted]
-    if isinstance(world, Lenia) and out.suffix.lower() == ".json":
-        rows = rows or [species[0] for species in travellers(run).species]
-        if not rows:
-            raise InputError(
-                f"{run.folder.path} has no lasting travellers: name the rows to export"
-            )
-        entries = [_creature(run, world, row).entry(f"AT{row}") for row in rows]
-        text = json.dumps(entries, indent=1) + "\n"
-    elif isinstance(world, Life) and out.suffix.lower() == ".rle":
-        if len(rows) != 1:
-            raise InputError(f"an .rle file holds one row, not {len(rows)}")
-        text = to_rle(run["observation"][rows[0]], rule_name(int(run["params/rule"][rows[0]])))
+def export(run: StoredRun, wanted: Sequence[str], out: Path | None) -> Path:
+    """Write these rows in the format that the name of `out` asks for, and return where."""
+    suffix = out.suffix.lower() if out else ".csv"
+    if suffix in (".csv", ".parquet"):
+        content = _table(run, wanted, suffix)
+    elif suffix in (".json", ".rle"):
+        from autotelic.report.finds import finds
+
+        content = finds(run, wanted, suffix).encode()
     else:
-        raise InputError(
-            f"--out must end in .json for a lenia run, or .rle for life, not {out.name}"
-        )
+        raise InputError(f"--out must end in .csv, .parquet, .json or .rle, not {out and out.name}")
+    if not out:
+        replace_file(out := run.folder.report.with_name("table.csv"), content)
+        return out
     try:
-        with out.open("x") as file:  # It could be the user's own animals.json.
-            file.write(text)
+        with out.open("xb") as file:  # It could be the user's own animals.json.
+            file.write(content)
     except OSError as error:
         raise InputError(f"--out {out} can't be made: {error.strerror}") from None
+    return out
 
 
-def _creature(run: StoredRun, world: Lenia, row: int) -> Creature:
-    cells = cropped(run["observation"][row])
-    if not cells.size:
-        raise InputError(f"row {row} is empty")
-    rule = world.rule(run.records("params", world.schema.params, row, row + 1)[0])
-    return Creature(f"{run.folder.path.name} row {row}", rule, cells)
+def _table(run: StoredRun, wanted: Sequence[str], suffix: str) -> bytes:
+    rows = [] if list(wanted) == ["travellers"] else [run.row(row) for row in wanted]
+    if wanted and not rows and "traveller" not in run:
+        raise InputError(f"a run of {run.settings['recipe']} has no travellers")
+    from autotelic.storage.table import table
+
+    frame = table(run)
+    if wanted:
+        frame = frame[frame["row"].isin(rows) if rows else frame["traveller"]]
+    if suffix == ".parquet":
+        return frame.to_parquet(index=False)
+    lines = zip(*(frame[name].to_numpy() for name in frame), strict=True)
+    return as_csv(chain([frame.columns], lines)).encode()

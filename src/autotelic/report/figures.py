@@ -9,10 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-GREY, RED, BLUE, GREEN, PINK, ORANGE, SKY = COLOURS = (
-    *("#666666", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
-)
+from autotelic.report.charts import COLOURS
 
 
 def new_figure(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,23 +48,27 @@ def replay(run: StoredRun, what: str, out: Path | None, frames: int | None) -> P
 
 
 def parade(run: StoredRun, found: Travellers, frames: int) -> Frames:
-    """Return a mosaic in which the founder of each species travels on from its stored state."""
-    founders = [rows[0] for rows in found.species[:_MOST_SPECIES]]
-    world = automaton(configuration.restore(run.settings))
-    if not founders or not isinstance(world, Lenia):
+    """Return a mosaic of the founders' journeys."""
+    if not (count := min(len(found.species), _MOST_SPECIES)):
         raise InputError(f"{run.folder.path} has no lasting travellers")
-    across = min(_ACROSS, len(founders))
-    step = _TILE + 2
-    mosaic = np.full(
-        (frames, math.ceil(len(founders) / across) * step, across * step), 40, np.uint8
-    )
-    for i, row in enumerate(founders):
-        rule = world.rule(run.records("params", world.schema.params, row, row + 1)[0])
-        state = centred(cropped(run["observation"][row]), run["observation"].shape[1]) / 255
-        states = film(state.astype(np.float32), rule, _EVERY * (frames - 1))[::_EVERY]
+    across, step = min(_ACROSS, count), _TILE + 2
+    mosaic = np.full((frames, math.ceil(count / across) * step, across * step), 40, np.uint8)
+    for i, tiles in enumerate(journeys(run, found, frames)):
         top, left = (1 + step * place for place in divmod(i, across))
-        mosaic[:, top : top + _TILE, left : left + _TILE] = list(_wrapped(states))
+        mosaic[:, top : top + _TILE, left : left + _TILE] = tiles
     return mosaic
+
+
+def journeys(run: StoredRun, found: Travellers, frames: int) -> Iterator[list[NDArray[np.uint8]]]:
+    """Yield the founder of each of the first species, as it travels on from its stored state."""
+    world = cast(Lenia, automaton(configuration.restore(run.settings)))
+    founders = np.array([rows[0] for rows in found.species[:_MOST_SPECIES]])
+    for row, params in zip(
+        founders, run.take("params", world.schema.params, founders), strict=True
+    ):
+        state = centred(cropped(run["observation"][row]), run["observation"].shape[1]) / 255
+        states = film(state.astype(np.float32), world.rule(params), _EVERY * (frames - 1))
+        yield list(_wrapped(states[::_EVERY]))
 
 
 def _wrapped(states: Iterable[NDArray[Any]]) -> Iterator[NDArray[np.uint8]]:
@@ -85,15 +89,15 @@ def _wrapped(states: Iterable[NDArray[Any]]) -> Iterator[NDArray[np.uint8]]:
         yield tile
 
 
-def _pictures(frames: Frames) -> Iterator[Image.Image]:
+def _pictures(frames: Frames, least: int = _LEAST_SIDE) -> Iterator[Image.Image]:
     for frame in frames:
-        zoom = max(1, _LEAST_SIDE // max(frame.shape))
+        zoom = max(1, least // max(frame.shape))
         yield coloured(frame.repeat(zoom, axis=0).repeat(zoom, axis=1))
 
 
-def gif(frames: Frames) -> bytes:
-    """Return frames as a GIF that loops."""
-    first, *rest = _pictures(frames)
+def gif(frames: Frames, least: int = _LEAST_SIDE) -> bytes:
+    """Return frames as a GIF that loops. Small ones are enlarged toward `least` pixels."""
+    first, *rest = _pictures(frames, least)
     first.save(
         file := BytesIO(),
         "gif",

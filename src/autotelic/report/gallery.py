@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFont
 
 from autotelic.storage.reader import StoredRun
 from autotelic.worlds.pictures import as_bytes
+from autotelic.worlds.torus import centred, cropped
+from autotelic.worlds.world import observations
 
-_PALETTE = colormaps["magma"](np.arange(256), bytes=True)[:, :3].tobytes()
+PALETTE = colormaps["magma"](np.arange(256), bytes=True)[:, :3].tobytes()
 _TILE, _GAP, _HEADING, _ACROSS = 128, 4, 24, 8
-_COMPARED = 1000
+_COMPARED, _LEAST_VIEW = 1000, 32
 
 
 def classes(run: StoredRun, start: int, stop: int) -> Iterator[tuple[str, NDArray[np.int64]]]:
@@ -27,21 +29,45 @@ def classes(run: StoredRun, start: int, stop: int) -> Iterator[tuple[str, NDArra
         yield name, start + np.flatnonzero(labels == label)
 
 
+def as_pictures(run: StoredRun, outcomes: NDArray[Any]) -> NDArray[np.uint8]:
+    """Return some of a run's outcomes or observations as grey or colour pictures."""
+    bounds = run.attributes.get("world", {}).get("outcome_bounds")
+    pictures = as_bytes(observations(outcomes), bounds and np.array(bounds))
+    return pictures[..., 0] if pictures.shape[3:] == (1,) else pictures
+
+
 def draw(run: StoredRun, rows: NDArray[np.int64], side: int) -> Iterator[Image.Image]:
     """Yield the observation of each row in colour, scaled to fit a square of `side` pixels."""
-    bounds = run.attributes.get("world", {}).get("outcome_bounds")
     for first in range(0, len(rows), _ACROSS):
-        observations = run["observation"].oindex[rows[first : first + _ACROSS]]
-        for values in as_bytes(observations, bounds and np.array(bounds)):
-            picture = Image.fromarray(values[..., 0] if values.shape[2:] == (1,) else values)
-            yield coloured(np.array(ImageOps.contain(picture, (side, side), Image.Resampling.BOX)))
+        for picture in as_pictures(run, run["observation"].oindex[rows[first : first + _ACROSS]]):
+            yield _fitted(picture, side)
+
+
+def thumbnail(picture: NDArray[np.uint8], side: int, *, torus: bool) -> Image.Image:
+    """Return a picture in colour. On a torus it closes in on a pattern with space around it."""
+    if torus and (width := max((body := cropped(picture)).shape)) < len(picture):
+        picture = centred(body, min(len(picture), max(_LEAST_VIEW, width + width // 4)))
+    return _fitted(picture, side)
+
+
+def _fitted(picture: NDArray[np.uint8], side: int) -> Image.Image:
+    scale = side / max(picture.shape[:2])
+    height, width = (max(1, round(scale * length)) for length in picture.shape[:2])
+    return coloured(
+        np.array(Image.fromarray(picture).resize((width, height), Image.Resampling.BOX))
+    )
+
+
+def roams(run: StoredRun) -> bool:
+    """Whether a run's patterns may lie anywhere on a torus."""
+    return run.settings["recipe"] in ("lenia", "life")
 
 
 def coloured(values: NDArray[np.uint8]) -> Image.Image:
     """Return a picture; a grey one gets a colour scale whose brightness keeps its order."""
     picture = Image.fromarray(values)
     if picture.mode == "L":
-        picture.putpalette(_PALETTE)
+        picture.putpalette(PALETTE)
     return picture
 
 

@@ -1,5 +1,6 @@
 """Reading a stored run, which may still be going. This imports neither Ray nor MLflow."""
 
+import re
 import tomllib
 from itertools import product
 from pathlib import Path
@@ -77,11 +78,21 @@ class StoredRun:
         except ValueError as error:
             raise InputError(f"{self.folder.config} is not valid TOML: {error}") from None
 
+    @property
+    def shown_settings(self) -> dict[str, str]:
+        """The same as text, without any user and password that a URL among them has."""
+        return {key: re.sub(r"://[^/]*@", "://", str(x)) for key, x in self.settings.items()}
+
     def __contains__(self, name: str) -> bool:
         return name in self._root
 
     def __getitem__(self, name: str) -> Any:
         return self._root[name]
+
+    def arrays(self) -> dict[str, Any]:
+        """Return every array, each still lazy, by its path."""
+        members = self._root.members(max_depth=None) if self.folder.history.exists() else ()
+        return {name: node for name, node in sorted(members) if isinstance(node, zarr.Array)}
 
     def row(self, text: str) -> int:
         """Return the row that a user named."""
@@ -92,8 +103,8 @@ class StoredRun:
 
     def verify(self) -> None:
         """Refuse a history that lacks a chunk, which Zarr would read as zeros."""
-        for name, node in self._root.members(max_depth=None) if self.count else ():
-            if not isinstance(node, zarr.Array) or node.attrs.get("sparse"):
+        for name, node in self.arrays().items() if self.count else ():
+            if node.attrs.get("sparse"):
                 continue
             first = self.commit.span(name).start // node.chunks[0]
             for chunk in product(
@@ -110,6 +121,13 @@ class StoredRun:
         rows = np.empty(len(range(self.count)[start:stop]), dtype)
         for path, view in split(rows, name):
             view[...] = self[path][start:stop]
+        return rows
+
+    def take(self, name: str, dtype: np.dtype[Any], chosen: NDArray[np.int64]) -> NDArray[Any]:
+        """Do the same for rows that need not be next to each other."""
+        rows = np.empty(len(chosen), dtype)
+        for path, view in split(rows, name):
+            view[...] = self[path].oindex[chosen]
         return rows
 
     def curves(self, first: int = 0) -> Curves:

@@ -3,7 +3,7 @@
 import logging
 import os
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "5")
 import numpy as np
 from filelock import FileLock
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.entities import Metric, Param, Run, RunTag, ViewType
 from PIL.Image import Image
 
 from autotelic.storage import checkpoints
@@ -30,7 +30,10 @@ logging.getLogger("mlflow").setLevel(logging.CRITICAL + 1)
 
 DATABASE = "mlflow.db"
 _STATUS = {"running": "RUNNING", "finished": "FINISHED", "stopped": "KILLED", "failed": "FAILED"}
-_ID, _PATH, _POINTS = "autotelic.id", "autotelic.path", "autotelic.points"
+_OWN, _PARENT = "autotelic.", "mlflow.parentRunId"
+_ID, _PATH = _OWN + "id", _OWN + "path"
+_LONGEST_TAG = 5000
+_MOST_RUNS = 50_000  # That one search may return.
 
 
 class Tracking:
@@ -61,15 +64,8 @@ class Tracking:
         """Find the MLflow run of a folder, if any, by the `id` in its `origin`, or make it."""
         identity, place = uuid.UUID(origin["id"]).hex, str(path.resolve()) if path else ""
         with self._alone():
-            experiment = self._experiment(recipe)
-            for tracked in self.client.search_runs([experiment], f"tags.`{_ID}` = '{identity}'"):
-                if tracked.data.tags[_PATH] == place:  # A copy of a run goes its own way.
-                    return TrackedRun(self.client, tracked)
-            tags = {_ID: identity, _PATH: place} | (
-                {"mlflow.parentRunId": parent} if parent else {}
-            )
-            tracked = self.client.create_run(experiment, int(1000 * origin["created"]), tags, name)
-        return TrackedRun(self.client, tracked)
+            tags = {_ID: identity, _PATH: place} | ({_PARENT: parent} if parent else {})
+            return _find(self.client, self._experiment(recipe), tags, origin["created"], name)
 
     def _experiment(self, recipe: str) -> str:
         found = self.client.get_experiment_by_name(recipe)
@@ -82,12 +78,25 @@ class Tracking:
             self.client.restore_experiment(found.experiment_id)
         return str(found.experiment_id)
 
-    def running(self) -> Iterator[Path]:
-        """Yield the folder of each run that MLflow shows as running."""
-        experiments = [found.experiment_id for found in self.client.search_experiments()]
-        for tracked in self.client.search_runs(experiments, "attributes.status = 'RUNNING'"):
-            if tracked.data.tags.get(_PATH) and "mlflow.parentRunId" not in tracked.data.tags:
-                yield Path(tracked.data.tags[_PATH])
+    def folders(self) -> dict[Path, str]:
+        """Return the folder of each run that has no parent, with its status, or else `deleted`."""
+        experiments = [one.experiment_id for one in self.client.search_experiments(ViewType.ALL)]
+        found: dict[Path, str] = {}
+        for tracked in self.client.search_runs(experiments, "", ViewType.ALL, _MOST_RUNS):
+            if (place := tracked.data.tags.get(_PATH)) and _PARENT not in tracked.data.tags:
+                if tracked.info.lifecycle_stage == "active":
+                    found[Path(place)] = str(TrackedRun(self.client, tracked).status)
+                found.setdefault(Path(place), "deleted")
+        return found
+
+
+def _find(
+    client: MlflowClient, experiment: str, tags: dict[str, str], created: float, name: str
+) -> "TrackedRun":
+    for tracked in client.search_runs([experiment], f"tags.`{_ID}` = '{tags[_ID]}'"):
+        if tracked.data.tags[_PATH] == tags[_PATH]:  # A copy of a run goes its own way.
+            return TrackedRun(client, tracked)
+    return TrackedRun(client, client.create_run(experiment, int(1000 * created), tags, name))
 
 
 class TrackedRun:
@@ -95,25 +104,45 @@ class TrackedRun:
 
     Attributes:
         id: Its id in MLflow.
-        points: How many of the stored run's points it has.
+        status: What MLflow shows.
     """
 
     def __init__(self, client: MlflowClient, tracked: Run) -> None:
         self._client, self.id = client, tracked.info.run_id
-        self._params, self._status = tracked.data.params, tracked.info.status
-        self.points = int(tracked.data.tags.get(_POINTS, 0))
+        self._experiment = tracked.info.experiment_id
+        self._params, self._tags = dict(tracked.data.params), dict(tracked.data.tags)
+        self.status = {shown: own for own, shown in _STATUS.items()}.get(tracked.info.status)
+
+    def child(self, name: str, created: float) -> "TrackedRun":
+        """Find the run of this name that is nested in it, or make it."""
+        tags = {
+            _ID: uuid.uuid5(uuid.NAMESPACE_OID, self.id + name).hex,
+            _PATH: "",
+            _PARENT: self.id,
+        }
+        return _find(self._client, self._experiment, tags, created, name)
+
+    def recall(self, key: str) -> str | None:
+        """Return what `remember` was last given, by any process."""
+        return self._tags.get(_OWN + key)
+
+    def remember(self, key: str, value: object) -> None:
+        """Set the tag `autotelic.KEY`."""
+        if self.recall(key) != (text := str(value)[:_LONGEST_TAG]):
+            self._client.set_tag(self.id, _OWN + key, text)
+            self._tags[_OWN + key] = text
 
     def log_settings(self, settings: Mapping[str, Any], changes: Iterable[Any] = ()) -> None:
         """MLflow's parameters can't change, so what was changed on resuming becomes tags."""
         params = [Param(key, str(settings[key])) for key in settings if key not in self._params]
         tags = {
-            f"changed.{change['key']}": f"{change['value']} from row {change['row']}"
+            f"changed.{change['key']}": f"{settings.get(change['key'])} from row {change['row']}"
             for change in changes
         }
         self._client.log_batch(self.id, params=params, tags=[RunTag(*tag) for tag in tags.items()])
 
-    def log_points(self, curves: Curves, pictures: Iterable[tuple[int, Image]]) -> None:
-        """Log the next points. They keep their stored times, so MLflow drops any repeat."""
+    def log_points(self, curves: Curves, pictures: Iterable[tuple[int, Image]] = ()) -> None:
+        """Log points, and pictures by step. Points keep their times, so MLflow drops a repeat."""
         metrics = [
             Metric(name, float(value), int(1000 * time), int(step))
             for name, values in curves.values.items()
@@ -122,9 +151,13 @@ class TrackedRun:
         ]
         self._client.log_batch(self.id, metrics)
         for step, picture in pictures:
-            self._client.log_image(self.id, picture, key="gallery", step=step, synchronous=True)
-        self._client.set_tag(self.id, _POINTS, self.points + len(curves.steps))
-        self.points += len(curves.steps)
+            self.log_picture("gallery", step, picture)
+
+    def log_picture(self, key: str, step: int, picture: Image) -> None:
+        """Log a picture at a step, unless it has one there or later."""
+        if step > int(self.recall(f"{key}_step") or -1):
+            self._client.log_image(self.id, picture, key=key, step=step, synchronous=True)
+            self.remember(f"{key}_step", step)
 
     def log_weights(self, checkpoint: Path) -> None:
         """Log the model in a checkpoint."""
@@ -144,8 +177,10 @@ class TrackedRun:
 
     def set_status(self, status: Status) -> None:
         """Set the status; MLflow never does by itself."""
-        if status != "running":
+        if status == self.status:
+            return
+        if status == "running":
+            self._client.update_run(self.id, _STATUS[status])
+        else:
             self._client.set_terminated(self.id, _STATUS[status])
-        elif self._status != "RUNNING":
-            self._client.update_run(self.id, "RUNNING")
-        self._status = _STATUS[status]
+        self.status = status

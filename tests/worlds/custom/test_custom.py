@@ -9,6 +9,7 @@ from autotelic import System, open_run, world
 from autotelic.errors import InputError, RunError
 from autotelic.report.page import write_report
 from autotelic.worlds.custom.guarded import FAILURES
+from tests.report.browsing import data_of
 from tests.support import SAMPLES, arrays, babble, run_here, wait_for
 
 
@@ -107,7 +108,11 @@ def test_other_shapes_run_and_get_a_report(tmp_path, name, shape):
     )
     assert run["observation"].shape == shape
     assert (run["parent"][-100:] >= 0).all()
-    assert write_report(run).read_text().count("data:image/png") >= 2
+    data = data_of(write_report(run))
+    if name == "picture":
+        assert len(data["patterns"]) == (run["failed"][:] == 0).sum()
+    else:
+        assert len(data["answers"][-1]) == run["params"].shape[1]
 
 
 def test_changed_bounds_are_refused_on_resume(tmp_path, program):

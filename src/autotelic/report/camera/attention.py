@@ -1,6 +1,7 @@
 """Where a camera looked."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -11,23 +12,55 @@ from numpy.typing import NDArray
 
 from autotelic.learners.curiosity.views import Views
 from autotelic.report.camera.record import Record
-from autotelic.report.figures import BLUE, RED, new_figure
-from autotelic.worlds.camera.camera import Reach
+from autotelic.report.charts import BLUE, RED
+from autotelic.report.figures import new_figure
 from autotelic.worlds.camera.optics import place
 
 _COLOURS = colormaps["viridis"].with_extremes(bad="grey")
 _WIDTH, _POSES = 1200, 3000
-_PAN, _TILT, _REWARD = "pan (degrees)", "tilt (degrees)", "reward estimate (1 is the mean)"
+PAN, TILT, _REWARD = "pan (degrees)", "tilt (degrees)", "reward estimate (1 is the mean)"
+
+
+@dataclass(frozen=True)
+class Attention:
+    """Where one camera's latest frames went.
+
+    Attributes:
+        picture: Its usual views, stitched.
+        extent: That picture's left, right, bottom and top, in degrees.
+        centres: The pan and the tilt of each view.
+        shares: Each view's share of the frames.
+        alerts: The pan and the tilt of each alert.
+    """
+
+    picture: NDArray[Any]
+    extent: list[float]
+    centres: tuple[NDArray[Any], NDArray[Any]]
+    shares: NDArray[Any]
+    alerts: tuple[NDArray[Any], NDArray[Any]]
+
+    @classmethod
+    def of(cls, record: Record, camera: str) -> "Attention":
+        """Read it from a run."""
+        (views, usual), (_, (view,)) = record.usual(camera), record.rows(camera, "view")
+        picture, extent = stitched(views, usual)
+        shares = np.bincount(view, minlength=len(views))[: len(views)] / len(view)
+        raised = [alert["direction"] for alert in record.alerts_of(camera)]
+        pans, tilts = (np.array([one[axis] for one in raised], float) for axis in ("pan", "tilt"))
+        alerts = (pans - extent[0]) % 360 + extent[0], tilts
+        return cls(picture, extent, (views.poses[:, 0], views.poses[:, 1]), shares, alerts)
 
 
 def figures(record: Record, camera: str) -> Iterator[tuple[str, Figure]]:
     """Yield the name of each figure, and the figure."""
-    layout, usual = record.usual(camera)
-    views = Views(Reach(**layout["reach"]), layout["fov"])
-    names = "view", "alerts", "pan", "tilt", "fov", "reward"
+    yield "attention", _attention(Attention.of(record, camera))
+    yield from habits(record, camera)
+
+
+def habits(record: Record, camera: str) -> Iterator[tuple[str, Figure]]:
+    """Yield those that need no panorama."""
+    views, names = record.usual(camera)[0], ("view", "alerts", "pan", "tilt", "fov", "reward")
     rows, (view, alerts, *pose, reward) = record.rows(camera, *names)
-    raised = [alert["direction"] for alert in record.alerts if alert["camera"] == camera]
-    yield "attention", _attention(views, usual, view, raised)
     figure, axes = new_figure("Where each frame went", "frame", "view", (11, 3))
     axes.scatter(rows, view, 3, BLUE, marker="|", linewidths=0.4, label="a look")
     axes.scatter(np.array(rows)[alerts > 0], view[alerts > 0], 16, RED, label="an alert")
@@ -59,17 +92,15 @@ def stitched(views: Views, pictures: NDArray[Any]) -> tuple[NDArray[Any], list[f
     return (whole / (np.percentile(whole, 99) + 1)).clip(0, 1), [left, right, bottom, top]
 
 
-def _attention(views: Views, usual: NDArray[Any], view: NDArray[Any], raised: list[Any]) -> Figure:
-    picture, extent = stitched(views, usual)
+def _attention(seen: Attention) -> Figure:
+    picture = seen.picture
     height = float(np.clip(10 * picture.shape[0] / picture.shape[1], 2, 6)) + 1.2
-    figure, axes = new_figure("Attention over the usual views", _PAN, _TILT, (11, height))
-    axes.imshow(picture, extent=extent)
-    shares = np.bincount(view, minlength=len(views))[: len(views)] / len(view)
+    figure, axes = new_figure("Attention over the usual views", PAN, TILT, (11, height))
+    axes.imshow(picture, extent=seen.extent)
     ring = {"facecolors": "#ffffff40", "edgecolors": "white", "label": "share of frames, by area"}
-    axes.scatter(*views.poses[:, :2].T, 8000 * shares, **ring)
-    pans = [(one["pan"] - extent[0]) % 360 + extent[0] for one in raised]
+    axes.scatter(*seen.centres, 8000 * seen.shares, **ring)
     dot = {"edgecolors": "white", "linewidths": 0.5, "label": "an alert"}
-    axes.scatter(pans, [one["tilt"] for one in raised], 14, RED, **dot)
+    axes.scatter(*seen.alerts, 14, RED, **dot)
     legend = figure.legend(
         loc="outside lower center", ncols=2, facecolor="#aaaaaa", edgecolor="none"
     )
@@ -82,10 +113,10 @@ def _poses(pose: NDArray[Any], reward: NDArray[Any], fov: float) -> Iterator[tup
     pan, tilt = pose[:2] + np.random.default_rng(0).normal(0, fov / 12, (2, len(reward)))
     zoom = fov / pose[2]
     style = {"c": reward, "cmap": _COLOURS, "plotnonfinite": True, "linewidths": 0}
-    figure, axes = new_figure("Poses by reward; larger dots are zoomed in", _PAN, _TILT, (5.5, 4))
+    figure, axes = new_figure("Poses by reward; larger dots are zoomed in", PAN, TILT, (5.5, 4))
     figure.colorbar(axes.scatter(pan, tilt, 4 * zoom**2, **style), label=_REWARD)
     yield "poses", figure
-    figure, axes = new_figure("Poses by reward and zoom", _PAN, _TILT, (5.5, 4), "3d")
+    figure, axes = new_figure("Poses by reward and zoom", PAN, TILT, (5.5, 4), "3d")
     known = np.isfinite(reward)
     axes.scatter(pan[~known], tilt[~known], zoom[~known], s=6, c="grey")
     dots = axes.scatter(pan[known], tilt[known], zoom[known], s=4, c=reward[known], cmap=_COLOURS)

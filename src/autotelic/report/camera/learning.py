@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from autotelic.learners.curiosity.state import State
 from autotelic.report.camera.record import Record
-from autotelic.report.figures import COLOURS, new_figure
+from autotelic.report.charts import COLOURS
+from autotelic.report.figures import new_figure
 
 _SHOWN = len(COLOURS)
 _MARKERS = {"context": "o", "target": "^", "predicted": "x"}
@@ -20,7 +21,7 @@ def figures(record: Record) -> Iterator[tuple[str, Figure]]:
     for step, whose in (("train_model", "world models"), ("train_agent", "agents")):
         if lines := [line for line in record.lineage if line["step"] == step]:
             yield f"loss-{whose.replace(' ', '-')}", _losses(whose, lines)
-    if embeddings := record.embeddings():
+    if embeddings := record.embeddings:
         yield "embeddings", _embeddings(embeddings)
 
 

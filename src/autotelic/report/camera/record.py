@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from autotelic.learners.curiosity.roster import Roster, model_file
 from autotelic.learners.curiosity.state import State, part, unpacked
+from autotelic.learners.curiosity.views import Views
 from autotelic.storage import checkpoints, journal
 from autotelic.storage.commit import CAMERAS
 from autotelic.storage.reader import StoredRun
+from autotelic.worlds.camera.camera import Reach
 
 _ROWS, _LINES = 20_000, 4000
 
@@ -25,21 +27,28 @@ class Record:
         population = part(self._state, "population")
         self.roster = Roster.unpacked(population["roster"]) if population else None
         self.cameras = [name for name in run.attributes.get("cameras", []) if self._camera(name)]
+        # What the judge made of some recent frames. A live run soon deletes its file.
+        self.embeddings = part(checkpoints.read(self.judge), "embeddings") if self.judge else {}
 
     def rows(self, camera: str, *names: str) -> tuple[range, list[NDArray[Any]]]:
         """Return the numbers of a camera's latest rows, and these arrays there."""
         rows = self.run.commit.span(f"{CAMERAS}{camera}/time")[-_ROWS:]
         return rows, [self.run[f"{CAMERAS}{camera}/{n}"][rows.start : rows.stop] for n in names]
 
-    def usual(self, camera: str) -> tuple[dict[str, Any], NDArray[Any]]:
-        """Return a camera's reach and field of view, and the usual picture of each view."""
+    def usual(self, camera: str) -> tuple[Views, NDArray[Any]]:
+        """Return a camera's views, and the usual picture of each."""
         state = self._camera(camera)
-        return unpacked(state["notes"])["layout"], state["lookout.usual.past"][..., :3]
+        layout = unpacked(state["notes"])["layout"]
+        return Views(Reach(**layout["reach"]), layout["fov"]), state["lookout.usual.past"][..., :3]
 
     @cached_property
     def alerts(self) -> list[dict[str, Any]]:
         """The latest alerts."""
         return list(deque(journal.read(self.run.folder.alerts), _LINES))
+
+    def alerts_of(self, camera: str) -> list[dict[str, Any]]:
+        """Return one camera's among them."""
+        return [alert for alert in self.alerts if alert["camera"] == camera]
 
     @cached_property
     def lineage(self) -> list[dict[str, Any]]:
@@ -52,10 +61,6 @@ class Record:
         if not self.roster or not self.roster.judge:
             return None
         return self.run.folder.population / model_file(self.roster.judge)
-
-    def embeddings(self) -> State:
-        """Return what that model made of some recent frames."""
-        return part(checkpoints.read(self.judge), "embeddings") if self.judge else {}
 
     def _camera(self, name: str) -> State:
         return part(self._state, CAMERAS + name)

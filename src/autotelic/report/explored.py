@@ -1,0 +1,18 @@
+"""What a stored exploration was of. None of the user's code runs."""
+
+from typing import cast
+
+from autotelic import config as configuration
+from autotelic.recipes import ExplorationConfig
+from autotelic.recipes.worlds import automaton
+from autotelic.storage.reader import StoredRun
+from autotelic.worlds.custom.description import Description
+from autotelic.worlds.world import Schema
+
+
+def explored(run: StoredRun) -> tuple[ExplorationConfig, Schema]:
+    """Return a run's settings, and the types of its rows."""
+    config = cast(ExplorationConfig, configuration.restore(run.settings))
+    if "world" in run.attributes:
+        return config, Description(**run.attributes["world"]).schema(failures="failed" in run)
+    return config, automaton(config).schema

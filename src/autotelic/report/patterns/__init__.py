@@ -1,0 +1,1 @@
+"""The atlas of a run whose outcomes are pictures."""

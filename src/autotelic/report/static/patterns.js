@@ -1,0 +1,115 @@
+// The atlas of patterns: the filters, the gallery, and the pattern that is chosen.
+
+import { inView, makeMap, mark, show } from "atlas/map";
+import { byId, data, list, make, shown, timeline } from "atlas/page";
+import { play } from "atlas/player";
+
+const [PAGE, NEIGHBOURS, ANCESTORS] = [48, 10, 20];
+const { patterns } = data;
+const classes = Object.keys(data.classes);
+// Travellers come first, by species. The rest are shuffled, so that the early rows don't crowd.
+const rank = patterns.map(
+  (one, i) => 1e6 * classes.indexOf(one.class) + (one.species ?? 0) + ((i * 0.618034) % 1),
+);
+const ranked = [...patterns.keys()].sort((a, b) => rank[a] - rank[b]);
+const limits = [...document.querySelectorAll("[data-limit]")].map((slider) => {
+  const [field, end] = slider.dataset.limit.split(" ");
+  const steps = [...new Set(patterns.map((one) => one[field]))].sort((a, b) => a - b);
+  slider.max = steps.length - 1;
+  slider.value = end === "most" ? slider.max : 0;
+  slider.oninput = filter;
+  return { slider, field, steps, sign: end === "most" ? -1 : 1 };
+});
+let listed = PAGE;
+
+function tile(i) {
+  const { row, picture, class: name } = patterns[i];
+  const image = make("img", { src: picture, alt: "" });
+  const button = make(
+    "button",
+    { className: "tile", title: `row ${row}, ${name}` },
+    image,
+    `${data.classes[name][1]} ${row}`,
+  );
+  button.dataset.pattern = i;
+  return button;
+}
+
+function gallery(seen) {
+  byId("seen").textContent = `${shown(seen.length)} of ${shown(patterns.length)}`;
+  byId("gallery").replaceChildren(...seen.slice(0, listed).map(tile));
+  byId("more").hidden = seen.length <= listed;
+}
+
+function filter() {
+  const wanted = [...document.querySelectorAll("[name=class]:checked")].map((box) => box.value);
+  const [until, species] = [+byId("time").value, +(byId("species")?.value ?? 0)];
+  let kept = ranked.filter((i) => wanted.includes(patterns[i].class) && patterns[i].row < until);
+  if (species) kept = kept.filter((i) => patterns[i].species === species);
+  for (const { slider, field, steps, sign } of limits) {
+    const limit = steps[slider.value];
+    slider.ariaValueText = slider.parentElement.querySelector("output").value = shown(limit);
+    kept = kept.filter((i) => sign * (patterns[i][field] - limit) >= 0);
+  }
+  byId("until").value = shown(until);
+  listed = PAGE;
+  show(kept);
+  gallery(inView());
+}
+
+function neighbours(i) {
+  const gaps = new Float64Array(patterns.length);
+  for (const name of data.spanning) {
+    data.axes[name].forEach((value, j, values) => {
+      gaps[j] += (value - values[i]) ** 2;
+    });
+  }
+  const others = [...patterns.keys()].filter((j) => j !== i);
+  return others.sort((a, b) => gaps[a] - gaps[b]).slice(0, NEIGHBOURS);
+}
+
+function ancestry(i) {
+  const { parent, generation } = patterns[i];
+  const line = [];
+  for (let j = patterns[i].elder; j >= 0 && line.length < ANCESTORS; j = patterns[j].elder)
+    line.push(j);
+  const some = line.length < generation ? ` ${line.length} of its ancestors are shown.` : "";
+  byId("descent").textContent =
+    parent < 0 ? "It has no parent." : `Generation ${generation}, from row ${parent}.${some}`;
+  byId("ancestors").replaceChildren(...line.map(tile));
+}
+
+function choose(i) {
+  const { row, class: name, species, picture, params, size, speed } = patterns[i];
+  byId("chosen").textContent = `Row ${row}: ${name}${species ? `, species ${species}` : ""}`;
+  byId("stored").src = picture;
+  list(byId("parameters"), Object.entries({ ...params, size, ...(speed >= 0 && { speed }) }));
+  ancestry(i);
+  byId("neighbours").replaceChildren(...neighbours(i).map(tile));
+  list(
+    byId("commands"),
+    Object.entries(data.commands).map(([what, pieces]) => [what, pieces.join(row)]),
+  );
+  mark(i);
+  play(patterns[i]);
+}
+
+function pick(i) {
+  choose(i);
+  byId("chosen").scrollIntoView({ block: "nearest" });
+  byId("chosen").focus({ preventScroll: true });
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-pattern]");
+  if (button) pick(+button.dataset.pattern);
+});
+for (const input of document.querySelectorAll("[name=class], #species")) input.onchange = filter;
+byId("more").onclick = () => {
+  listed += 2 * PAGE;
+  gallery(inView());
+};
+timeline(byId("time"), byId("through"), filter);
+filter();
+choose(+document.querySelector("[data-pattern]").dataset.pattern);
+await makeMap(pick, gallery);

@@ -1,0 +1,45 @@
+"""Start `autotelic ui` in a folder, use the atlas of its Lenia run there, and print what was seen.
+
+Server and browser must share a network that has only loopback, so this is a program of its own.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import requests
+from playwright.sync_api import expect, sync_playwright
+
+from tests.report.browsing import LAPTOP, QUIET, watch
+from tests.support import Program, wait_for
+
+HOME = "http://127.0.0.1:5000"
+
+
+def ask(method, call, **arguments):
+    try:
+        return requests.request(method, f"{HOME}/api/2.0/mlflow/{call}", **arguments).json()
+    except requests.ConnectionError:
+        return None
+
+
+with Program(Path(sys.argv[1])) as program, sync_playwright() as playwright:
+    program.start("ui")
+    name = {"experiment_name": "lenia"}
+    found = wait_for(lambda: ask("get", "experiments/get-by-name", params=name), 300)
+    experiment = found["experiment"]["experiment_id"]
+    (run,) = ask("post", "runs/search", json={"experiment_ids": [experiment]})["runs"]
+    browser = playwright.chromium.launch(executable_path=sys.argv[2], args=QUIET)
+    page = browser.new_page(viewport=LAPTOP, reduced_motion="reduce")
+    page.set_default_timeout(120_000)
+    faults = watch(page, HOME)
+    page.goto(
+        f"{HOME}/#/experiments/{experiment}/runs/{run['info']['run_id']}/artifacts/atlas.html"
+    )
+    atlas = page.frame_locator("iframe[sandbox]")
+    atlas.locator("#map .xtitle").wait_for()
+    atlas.locator("#gallery .tile").nth(3).click()
+    expect(atlas.locator("#chosen")).to_be_focused()
+    atlas.get_by_role("button", name="Step").click()
+    seen = {name: atlas.locator(f"#{name}").text_content() for name in ("seen", "frame")}
+    print(json.dumps({"faults": list(map(str, faults)), **seen}))
