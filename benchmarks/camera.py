@@ -55,9 +55,11 @@ def row(seed: int, *keys: str) -> dict[str, float]:
     means = {name: fmean(run[name] for run in runs) for name in _COLUMNS}
     means["gap"] = max(run["frames/longest_gap"] for run in runs)
     cells = ", ".join(form.format(means[name]) for name, form in _COLUMNS.items())
-    each = " ".join(f"{100 * run['events/seen']:.0f}" for run in runs)
+    each = " ".join(
+        f"{100 * run['events/seen']:.0f}/{100 * run['events/reported']:.0f}" for run in runs
+    )
     print(
-        f"  {' '.join(keys) or 'default'}: {cells}, gap {means['gap']:.0f}; seen: {each}",
+        f"  {' '.join(keys) or 'default'}: {cells}, gap {means['gap']:.0f}; {each}",
         flush=True,
     )
     return means

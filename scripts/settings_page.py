@@ -58,7 +58,7 @@ def page() -> str:
     for recipe, kind in RECIPES.items():
         for key, item in config.leaves(kind):
             section = key.partition(".")[0] if "." in key else "General"
-            sections[section].setdefault(key, (item, {}))[1][recipe] = DEFAULTS[recipe][key]
+            sections[section].setdefault(key, (item, {}))[1][recipe] = DEFAULTS[recipe].get(key, {})
     del sections["General"]["recipe"]
     parts = [f"## {name}\n\n{table(keys)}\n" for name, keys in sections.items()]
     return "\n".join([INTRODUCTION, *parts])

@@ -8,7 +8,7 @@ import pytest
 
 from autotelic import config, open_run
 from autotelic.actors.alone import run_alone
-from autotelic.cli.summary import write_any_report
+from autotelic.report.atlas import write_any_report
 from autotelic.studies.catalogue import study_for
 from tests.support import arrays
 

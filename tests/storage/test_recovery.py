@@ -37,7 +37,11 @@ def test_a_damaged_checkpoint_costs_no_row_and_changes_none(
 
 def test_a_checkpoint_keeps_arrays_of_any_layout(tmp_path):
     grid = np.arange(24).reshape(4, 6)
-    state = {"turned": grid.T, "sparse": grid[::2, ::-1], "spread": np.broadcast_to(grid[0], (3, 6))}
+    state = {
+        "turned": grid.T,
+        "sparse": grid[::2, ::-1],
+        "spread": np.broadcast_to(grid[0], (3, 6)),
+    }
     checkpoints.write(tmp_path / "file", state)
     np.testing.assert_equal(checkpoints.read(tmp_path / "file"), state)
 

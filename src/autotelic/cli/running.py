@@ -7,12 +7,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    TimeRemainingColumn,
+)
 
 from autotelic.actors.stopping import Stop
-from autotelic.cli.summary import command, comparison_text, headline, write_any_report
+from autotelic.cli.summary import command, comparison_text, headline
 from autotelic.cluster.launch import Launcher
 from autotelic.recipes import RECIPES
+from autotelic.report.atlas import write_any_report
 from autotelic.storage.commit import Commit
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import RunFolder
@@ -61,7 +68,9 @@ def _conclude(folder: RunFolder) -> bool:
 def _progress(total: float, done: int) -> Iterator[Callable[[Commit], None]]:
     console = Console(stderr=True)
     console.width -= 4  # A terminal echoes ^C after the line, which must not make it wrap.
-    columns = (MofNCompleteColumn(), TimeRemainingColumn(), "left{task.description}")
+    columns: tuple[ProgressColumn | str, ...] = ("{task.completed:,}{task.description}",)
+    if total < math.inf:
+        columns = (MofNCompleteColumn(), TimeRemainingColumn(), "left{task.description}")
     with Progress(BarColumn(20), *columns, console=console, transient=console.is_terminal) as bar:
         task = bar.add_task(", starting", total=total if total < math.inf else None, completed=done)
         logged = time.monotonic()

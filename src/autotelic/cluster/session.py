@@ -59,6 +59,7 @@ def check_address(address: str) -> None:
 def connected(address: str | None) -> Iterator[None]:
     """Join the Ray at `address`, or start one that listens on loopback and contacts nobody."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"  # It prints a stack trace at SIGTERM.
     with _joined(address) if address else _local():
         yield
 

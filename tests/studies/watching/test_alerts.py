@@ -16,7 +16,7 @@ from autotelic.worlds.camera.settings import CameraSettings
 from autotelic.worlds.camera.virtual import VirtualCamera
 from tests.support import TINY, run_here
 
-PIXELS = (*TINY, "camera.pan=[-180,180]", "frame=64", "threshold=auto", "detector=pixel")
+PIXELS = (*TINY, "camera.pan=[-180,180]", "frame=64", "threshold=5", "detector=pixel")
 PIXELS += ("population.cycle=2000",)
 
 

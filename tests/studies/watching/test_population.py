@@ -7,9 +7,9 @@ import pytest
 import xarray
 
 from autotelic import config, open_run
-from autotelic.cli.summary import write_any_report
 from autotelic.errors import InputError
 from autotelic.learners.curiosity.modelling import Modelling
+from autotelic.report.atlas import write_any_report
 from autotelic.storage import journal
 from autotelic.studies.catalogue import study_for
 from tests.support import TINY, arrays, assert_same_history, rows_in, run_here, tracked, wait_for
@@ -74,7 +74,8 @@ def test_actors_kills_and_signals_change_nothing_and_mlflow_has_it_all(program, 
     assert_same_run(path, watched)
     shown = json.loads(program("show", path, "--json")[0])
     assert {"events/seen", "events/reported", "frames/on_distractor"} <= shown["metrics"].keys()
-    client, (run,) = tracked(program.folder)
+    client, runs = tracked(program.folder)
+    (run,) = [one for one in runs if "mlflow.parentRunId" not in one.data.tags]
 
     def logged(folder):
         return {file.path.split("/")[-1] for file in client.list_artifacts(run.info.run_id, folder)}
@@ -82,7 +83,7 @@ def test_actors_kills_and_signals_change_nothing_and_mlflow_has_it_all(program, 
     assert logged("retired") == {file.name for file in (path / "retired").iterdir()}
     assert {"attention.png", "poses.png", "poses-3d.png"} <= logged("diagnostics/camera")
     assert {"embeddings.png", "loss-world-models.png"} <= logged("diagnostics/Population")
-    assert (path / "report" / "index.html").read_text().count("<img") > 12
+    assert "Where it looked" in (path / "report" / "index.html").read_text()
 
 
 def test_a_collapsed_model_retires_and_never_judges(tmp_path, monkeypatch):
@@ -122,12 +123,11 @@ def test_several_cameras_feed_one_population(tmp_path):
     "keys", [["budget=1"], ["budget=3", "cameras.a.wind=true", "cameras.b.fov=20"]]
 )
 def test_the_shortest_run_has_a_report(tmp_path, keys):
-    assert "Attention" not in write_any_report(watch(tmp_path, *keys)).read_text()
-    assert 'alt="attention"' in (tmp_path / "report" / "index.html").read_text()
+    assert "Where it looked" in write_any_report(watch(tmp_path, *keys)).read_text()
 
 
 def test_a_disk_budget_thins_dull_frames_and_then_expires_them(tmp_path):
-    keys = "policy=patrol", "camera.pan=[-180,180]", "threshold=auto", "budget=3200"
+    keys = "policy=patrol", "camera.pan=[-180,180]", "threshold=5", "budget=3200"
     whole = arrays(watch(tmp_path / "whole", *keys))["cameras/camera/frame"]
     run = open_run(watch(tmp_path / "small", *keys, "disk=18"))
     extent, camera = run.commit.extents["cameras/camera"], run["cameras/camera"]

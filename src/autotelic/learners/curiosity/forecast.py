@@ -13,7 +13,7 @@ from autotelic.learners.curiosity.state import Arrays
 
 LENGTHS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128])
 _REMEMBERED, _PRIOR = 256, 0.1
-_ERAS, _ERA_STEP = 8, 200
+_ERAS, _ERA_STEP, _DRIFT = 8, 200, 2e-4
 # A hypothesis: this share of views is this many times busier than the rest; the mean rate of a
 # view; and the chance, for each frame, that which views are busy is drawn afresh.
 _SHARE, _CONTRAST, _MEAN, _UPHEAVAL = np.array(
@@ -90,7 +90,8 @@ class Forecast(Arrays):
         self.lengths[:] = rates / rates.sum()
 
     def _begin_era(self) -> None:
-        """The least likely era makes way for one that begins now."""
+        """The least likely era makes way for one that begins now. Any view may also change alone."""
+        self._busy += _ERA_STEP * _DRIFT * (_SHARE - self._busy)
         chance, era = _ERA_STEP * _UPHEAVAL, self._weights.sum(1).argmin()
         heirs = chance * (0.97 * self._weights.sum(0) + 0.03 / len(_SHARE))
         self._weights *= 1 - chance

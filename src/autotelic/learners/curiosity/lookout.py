@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _LEAST_LOOKS = 3  # Before this many, a view has no usual look to differ from.
 _ACCEPTED = 16  # Looks after which a surprise starts to become the usual view.
-_ZOOM = 3
+_ZOOM, _DOUBT = 3, 2.5
 
 
 class Why(IntEnum):
@@ -171,7 +171,7 @@ class Lookout(Arrays):
         pixels = self._usual.beside(view, self._registered(aim, frame))
         example = Example(np.rint(pixels).astype(np.uint8), np.array([*pose, age, looks], "f4"))
         scores, reward = self._scores(view, example)
-        threshold, calm = self._settings.alarm_at, None
+        threshold, calm = self._settings.threshold, None
         sighting = Sighting(frame, example.pixels[..., USUAL])
         if scores is not None:
             found = list(tracks.surprises(scores, threshold, pose, self.views.reach.aspect))
@@ -184,9 +184,12 @@ class Lookout(Arrays):
             if found and self._tracks.longest(view) < _ACCEPTED:
                 calm = tracks.outside(scores, threshold, len(frame))
         self._usual.learn(view, pixels, calm)
-        if calm is None and looks >= _LEAST_LOOKS - 1:
-            # A view that is stared at counts little more than the others. Near misses teach most.
-            weight = min(age, len(self.views)) ** 0.5 * (4 if sighting.score > -1 else 1)
+        # Faint smoke that was learned as calm would make the next plume fainter still.
+        followed = self._tracks.longest(view)
+        doubtful = followed < _ACCEPTED and (followed or sighting.score > threshold - _DOUBT)
+        if looks >= _LEAST_LOOKS - 1 and not doubtful:
+            # A view that is stared at counts little more than the others.
+            weight = min(age, len(self.views)) ** 0.5
             random = generator(self._seed, Stream.EXAMPLES, number)
             self.examples.offer(example, weight, random)
         return sighting
@@ -203,10 +206,10 @@ class Lookout(Arrays):
 
     def _scores(self, view: int, example: Example) -> tuple[NDArray[Any] | None, float]:
         if self._settings.by_pixels:
-            return self._pixels.scores(view, example, self._settings.alarm_at), np.nan
+            return self._pixels.scores(view, example, self._settings.threshold), np.nan
         if self.judge and self._usual.looks[view] >= _LEAST_LOOKS:
             raw, reward = self.judge.scores(example)
-            return self._boredom.scores(view, raw, self._settings.alarm_at), reward
+            return self._boredom.scores(view, raw, self._settings.threshold), reward
         return None, np.nan
 
     def _zoomed(self, view: int, surprise: Surprise) -> Aim:

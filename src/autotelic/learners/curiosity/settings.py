@@ -107,9 +107,7 @@ class CuriositySettings(Settings):
     detector: Literal["auto", "model", "pixel"] = setting(
         "auto", "What scores surprise: the world model if curious, and else pixels.", fixed=True
     )
-    threshold: float | Literal["auto"] = setting(
-        "auto", "The score that raises an alarm: 7 for the world model, 5 for pixels.", -100, 1000
-    )
+    threshold: float = setting(5, "The score that raises an alarm.", -100, 1000)
     frame: int | Literal["auto"] = setting(
         "auto", "The side of a stored frame: 64, or 128 with a real camera.", 32, 512, fixed=True
     )
@@ -130,11 +128,6 @@ class CuriositySettings(Settings):
     def has_networks(self) -> bool:
         """Whether it needs world models."""
         return self.policy == "curious" or not self.by_pixels
-
-    @property
-    def alarm_at(self) -> float:
-        """The threshold in force."""
-        return self.threshold if self.threshold != "auto" else 5 if self.by_pixels else 7
 
     @property
     def side(self) -> int:

@@ -85,9 +85,10 @@ def blotted(pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     grain = torch.randn(frame.shape).to(frame.device) * (cover * (2 - cover)).sqrt()
     pasted = (frame + change + 1.25 * _noise(frame - pixels[:, USUAL]) * grain).clamp(0, 1)
     reach = functional.max_pool2d(shape, CELL)[:, 0]
-    wavering = 1.5 * _blurred(pixels[:, SPREAD]) / SPREAD_SCALE
-    visible = (_blurred(change).abs() > wavering.clamp(min=_FAINTEST)).flatten(1).any(1)
-    core = (reach > 0.6 * reach.amax((1, 2), keepdim=True)) & visible[:, None, None]
+    wavering = 1.2 * _blurred(pixels[:, SPREAD]) / SPREAD_SCALE
+    plainness = _blurred(change).abs().amax(1, keepdim=True) - wavering.clamp(min=_FAINTEST)
+    visible = functional.avg_pool2d(plainness, CELL)[:, 0] > 0
+    core = (reach > 0.6 * reach.amax((1, 2), keepdim=True)) & visible
     return torch.cat([pasted, pixels[:, FRAME.stop :]], 1), core, reach < 0.02
 
 
