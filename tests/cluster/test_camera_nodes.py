@@ -50,5 +50,5 @@ def test_a_run_that_cannot_do_without_a_node_names_it(monkeypatch, nodes, any_wi
 
     monkeypatch.setattr(crew, "_NODE_WAIT", 0)
     monkeypatch.setattr(crew.ray, "cluster_resources", lambda: {"CPU": 1, "camera:a": 1})
-    with pytest.raises(RunError, match="""ray start .* --resources='{"camera:b": 1}'"""):
+    with pytest.raises(RunError, match=r"""ray start .* --resources='{"camera:b": 1}'"""):
         crew.RayCrew(config.load("camera", []), Stop()).require(nodes, any_will_do)

@@ -19,7 +19,7 @@ from autotelic.studies.watching.watcher import Briefing, Stretch, Watcher
 from autotelic.worlds.camera.referee import Score
 
 # Seconds. After a refused login the wait is long, or the camera would lock the account.
-_FIRST_WAIT, _LONGEST_WAIT, _SILENCE = 0.5, 60, 120
+_FIRST_WAIT, _NODE_WAIT, _LONGEST_WAIT, _SILENCE = 0.5, 4, 60, 120
 _FIRST_REFUSAL, _LONGEST_REFUSAL = 600, 7200
 
 
@@ -75,6 +75,7 @@ class Post:
                 raise
             self._briefing = Briefing(self.state, self._whole.judge, self._whole.driver)
             self._fail(str(error))
+            self._rest = min(self._rest, _NODE_WAIT)  # Asking Ray costs the camera nothing.
             return None
         stretch.rows = stretch.rows[:most]
         if len(stretch.rows):
