@@ -25,7 +25,6 @@ def test_cameras_on_nodes_that_are_missing_are_lost_and_rejoin(tmp_path, capfd):
         "RAY_AUTH_TOKEN": "test",
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
-        "RAY_health_check_period_ms": "500",
     }
     command = loopback_only(sys.executable, "-m", "tests.cluster.camera_nodes")
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)

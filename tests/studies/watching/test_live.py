@@ -13,6 +13,7 @@ import pytest
 from autotelic import open_run
 from autotelic.actors.alone import Here
 from autotelic.errors import ActorLost, InputError
+from autotelic.learners.curiosity.lookout import Why
 from autotelic.storage import checkpoints, journal
 from autotelic.studies.watching import posts
 from tests.support import TINY, arrays, rows_in, run_here, tracked, wait_for
@@ -77,7 +78,7 @@ def until_more(camera, frames):
 
 
 def test_the_whole_loop_over_rtsp_stops_at_a_signal_and_resumes(program, tmp_path, monkeypatch):
-    scene, port = pattern().mean(2, keepdims=True).astype(np.uint8).repeat(3, 2), peers.free_port()
+    scene, port = pattern()[..., :1].repeat(3, 2) // 3, peers.free_port()
     paint(scene, SECRET, 40, 50, -8, 8)
     path, views = tmp_path / "run", ("camera.pan=[-28,28]", "camera.onvif.lag=0.1")
     private = "camera.privacy=[[40,50,-8,8]]", "camera.onvif.calibrated=true"
@@ -93,13 +94,12 @@ def test_the_whole_loop_over_rtsp_stops_at_a_signal_and_resumes(program, tmp_pat
         peers.rtsp_stream(tmp_path, camera.picture, port),
     ):
         source = f"camera.source={camera.url}", "camera.onvif.snapshots=false"
-        learning = "population.cycle=10", "population.size=1", "threshold=5", "budget=forever"
-        keys = *TINY, *BRISK, *views, *private, *source, *learning, "commit_seconds=5"
+        learning = "population.cycle=10", "population.size=1", "model.life.epochs=99", "threshold=0"
+        keys = *TINY, *BRISK, *views, *private, *source, *learning, "budget=forever"
         process = program.start("run", "camera", *keys, "--out", path, **peers.LOGIN)
         wait_for(lambda: "drive" in steps() or process.poll() is not None, 300)
         assert process.poll() is None, process.communicate()
-        driven = rows_in(path)
-        wait_for(lambda: rows_in(path) > driven)
+        wait_for(lambda: Why.POLICY in open_run(path)["cameras/camera/why"][:])
         paint(scene, CHANGE, -36, -24, -6, 6)
         (alert, *_) = wait_for(
             lambda: [found for found in alerts() if -38 < found["direction"]["pan"] < -22]
@@ -120,8 +120,9 @@ def test_the_whole_loop_over_rtsp_stops_at_a_signal_and_resumes(program, tmp_pat
     assert len(rows["time"]) == stopped.count + 3
     assert (np.diff(rows["time"]) > 0).all()
     assert np.isfinite(rows["score"][-3:]).any()
-    assert {0, 3} <= set(rows["why"])
+    assert Why.SECOND_LOOK in rows["why"]
     assert rows["alerts"][alert["row"]]
+    assert rows["frame"][alert["row"], 16, 14, 0] > 200
     assert [run.info.status for run in tracked(tmp_path)[1]] == ["KILLED"]
 
     assert secret_in(scene)
