@@ -15,7 +15,8 @@ def browser():
     """Playwright holds the thread's event loop, so it ends with each module."""
     path = chromium()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        launched = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield launched.new_context(viewport=LAPTOP, reduced_motion="reduce")
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def visit(browser):
     opened = []
 
     def visit(report):
-        page = browser.new_page(viewport=LAPTOP, reduced_motion="reduce")
+        page = browser.new_page()
         page.set_default_timeout(120_000)
         opened.append((page, watch(page, report.as_uri())))
         page.goto(report.as_uri())
@@ -62,4 +63,4 @@ def cameras(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cameras")
     keys = (key for key in TINY if not key.startswith("camera."))
     own = (f"cameras.{name}.pan=[-30,30]" for name in ("north", "Süd Ost"))
-    return run_here(folder / "run", *keys, *own, recipe="camera")
+    return run_here(folder / "run", *keys, *own, "budget=200", recipe="camera")

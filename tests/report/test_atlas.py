@@ -4,9 +4,11 @@ import json
 import re
 import shlex
 import shutil
+from itertools import product
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from autotelic import Explorer, config, open_run
@@ -121,16 +123,19 @@ def test_travellers_come_first_and_lenia_plays_as_in_python(visit, creatures):
     assert set(params["start"]) == {0, 1, 2}
 
 
-@pytest.mark.parametrize("size", [16, 21])
-def test_every_kernel_and_growth_on_any_grid(visit, lenia, size):
-    page, cells = visit(lenia), np.random.default_rng(size).random((size, size))
-    for R, core, growth, b in [
-        (5, "polynomial", "gaussian", [1]),
-        (7, "exponential", "polynomial", [0.5, 1]),
-        (6, "step", "step", [1, 0, 0.3]),
-        (20, "staircase", "gaussian", [1, 0.2]),
-        (4, "polynomial", "gaussian", [0]),
-    ]:
+def test_every_kernel_and_growth_on_any_grid(visit, lenia):
+    page, rules = (
+        visit(lenia),
+        [
+            (5, "polynomial", "gaussian", [1]),
+            (7, "exponential", "polynomial", [0.5, 1]),
+            (6, "step", "step", [1, 0, 0.3]),
+            (20, "staircase", "gaussian", [1, 0.2]),
+            (4, "polynomial", "gaussian", [0]),
+        ],
+    )
+    for size, (R, core, growth, b) in product((16, 21), rules):
+        cells = np.random.default_rng(size).random((size, size))
         rule = {"R": R, "T": 5, "m": 0.45, "s": 0.05, "b": b, "core": core, "growth": growth}
         actual = json.loads(page.evaluate(RULE, [rule, cells.ravel().tolist(), size]))
         assert abs(actual - simulate(cells, steps=3, **rule).ravel()).max() < 1e-3
@@ -229,3 +234,19 @@ def test_a_run_with_one_row_or_none_gets_a_page(visit, tmp_path):
     ]:
         run = run_here(tmp_path / recipe, "budget=1", *keys, recipe=recipe)
         expect(visit(write_any_report(run)).locator("#chosen")).to_contain_text(text)
+
+
+def test_a_memory_shows_its_recall_its_game_and_its_cues(visit, tmp_path):
+    (source := tmp_path / "source").mkdir()
+    for number in range(8):
+        cells = np.random.default_rng(number).random((60, 80)) < 0.5
+        Image.fromarray(np.uint8(40 + 160 * cells)).save(source / f"{number}.png")
+        (source / f"{number}.txt").write_text(f"scene {number} of kind {number + 10} {HOSTILE}")
+    run = run_here(tmp_path / "run", f"memory.source={source}", recipe="memory")
+    drawn = charts(page := visit(write_any_report(run)))
+    assert drawn["Captions from pictures"][0]["y"][:3] == [100, 100, 100]
+    assert drawn["Pictures from captions"][0]["y"][0] == 100
+    assert all(kind["y"][-1] > kind["y"][0] for kind in drawn["Right at once"])
+    assert page.get_by_alt_text("the cue").count() == 8
+    assert page.get_by_alt_text("what was recalled").count() == 8
+    expect(page.get_by_role("region", name="Sources")).to_contain_text("<img src=x")

@@ -38,6 +38,13 @@ def test_browsing_ends_a_killed_run_and_fills_its_gap(tmp_path, monkeypatch):
     client.delete_experiment(run.info.experiment_id)
     _catch_up([folder.path])
     assert [run.info.status for run in tracked(home)[1]] == ["KILLED"]
+    folder.path.rename(home / "moved")
+    _catch_up([])
+    (run,) = tracked(home)[1]
+    assert run.data.tags["autotelic.path"] == str(home / "moved")
+    client.delete_run(run.info.run_id)
+    _catch_up([])
+    assert not tracked(home)[1]
 
 
 def test_each_camera_and_model_is_a_child_run(tmp_path, cameras):

@@ -84,6 +84,8 @@ def _level(mirror: "Mirror", path: Path) -> None:
     changed = max((file.stat().st_mtime for file in commits if file.exists()), default=0)
     if changed > (folder.report.stat().st_mtime if folder.report.exists() else 0):
         print(f"Writing the atlas of {path}", file=sys.stderr)
-        with suppress(OSError):  # It may be someone else's to write.
+        try:
             write_any_report(path)
+        except (InputError, RunError, OSError) as error:  # Its metrics can still be shown.
+            print(f"It can't be written: {error}", file=sys.stderr)
     mirror.update(path)

@@ -14,7 +14,7 @@ GREY, RED, BLUE, GREEN, PINK, ORANGE, SKY = COLOURS = (
     *("#808080", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
 )
 FROM_ZERO, LOGARITHMIC = {"rangemode": "tozero"}, {"type": "log", "dtick": 1}
-_DASHES = ("solid", "dash", "dot", "dashdot")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdashdot", "solid", "longdash", "dot")
 _MOST_POINTS = 1000
 # The number of each class of patterns' colour, and its symbol.
 CLASSES = {

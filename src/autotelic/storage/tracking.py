@@ -65,7 +65,11 @@ class Tracking:
         identity, place = uuid.UUID(origin["id"]).hex, str(path.resolve()) if path else ""
         with self._alone():
             tags = {_ID: identity, _PATH: place} | ({_PARENT: parent} if parent else {})
-            return _find(self.client, self._experiment(recipe), tags, origin["created"], name)
+            experiment = self._experiment(recipe)
+            for tracked in _search(self.client, experiment, identity) if self._file else ():
+                if (before := tracked.data.tags[_PATH]) and not os.path.exists(before):  # Moved.
+                    self.client.set_tag(tracked.info.run_id, _PATH, place)
+            return _find(self.client, experiment, tags, origin["created"], name)
 
     def _experiment(self, recipe: str) -> str:
         found = self.client.get_experiment_by_name(recipe)
@@ -90,10 +94,14 @@ class Tracking:
         return found
 
 
+def _search(client: MlflowClient, experiment: str, identity: str) -> list[Run]:
+    return client.search_runs([experiment], f"tags.`{_ID}` = '{identity}'")
+
+
 def _find(
     client: MlflowClient, experiment: str, tags: dict[str, str], created: float, name: str
 ) -> "TrackedRun":
-    for tracked in client.search_runs([experiment], f"tags.`{_ID}` = '{tags[_ID]}'"):
+    for tracked in _search(client, experiment, tags[_ID]):
         if tracked.data.tags[_PATH] == tags[_PATH]:  # A copy of a run goes its own way.
             return TrackedRun(client, tracked)
     return TrackedRun(client, client.create_run(experiment, int(1000 * created), tags, name))

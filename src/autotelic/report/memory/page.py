@@ -1,30 +1,48 @@
-"""The report of a memory run."""
+"""The atlas of a memory run."""
 
+import shlex
 from collections import Counter
-from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from autotelic.report.html import write_page
-from autotelic.storage import memory
+from autotelic.report.html import lossless, write_page
+from autotelic.report.memory.recall import QUERIES, Examination
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.remembering.recall import StoredMemory
 
 _SCENES, _SOURCES = 48, 30
 
 
 def write_report(run: StoredRun) -> Path:
     """Write what a run has learned, and return where that is."""
+    values = _contents(run, StoredMemory(run)) if run.count else {}
     run.verify()
-    sources, scenes = [], []
-    if run.count:
-        held = memory.read(run, ("names", "sources", "picture_items"))
-        first, items = run.count - len(held["sources"]), held["picture_items"]
-        for source, count in Counter(held["sources"].tolist()).most_common(_SOURCES):
-            rows = first + np.flatnonzero(held["sources"] == source)
-            sources.append((held["names"][source], count, run["text"][rows[count // 2]]))
-        for row in (first + items[:: 1 + len(items) // _SCENES]).tolist():
-            Image.fromarray(run["picture"][row]).save(png := BytesIO(), "png")
-            scenes.append((png.getvalue(), run["text"][row], run["origin"][row]))
-    return write_page(run.folder, "memory.html", run=run, sources=sources, scenes=scenes)
+    return write_page(run.folder, "memory.html", run=run, **values)
+
+
+def _contents(run: StoredRun, memory: StoredMemory) -> dict[str, Any]:
+    held, sources = memory.contents, []
+    for source, count in Counter(held.sources.tolist()).most_common(_SOURCES):
+        rows = held.first + np.flatnonzero(held.sources == source)
+        sources.append((held.names[source], f"{count:,}", run["text"][rows[count // 2]]))
+    items = held.scenes["picture"].items
+    scenes = [
+        (lossless(Image.fromarray(run["picture"][row])), run["text"][row], run["origin"][row])
+        for row in (held.first + items[:: 1 + len(items) // _SCENES]).tolist()
+    ]
+    exam = Examination(memory, run.settings["seed"])
+    asked = {"exam": exam, "game": exam.game(), "queries": QUERIES, "drawn": _drawn}
+    return {
+        "sources": sources,
+        "scenes": scenes,
+        "path": shlex.quote(str(run.folder.path)),
+        **asked,
+    }
+
+
+def _drawn(dark: NDArray[np.bool_]) -> bytes:
+    return lossless(Image.fromarray(~dark))

@@ -1,7 +1,5 @@
 """The page, plots and tables of Zhang's experiments."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, fields
@@ -11,6 +9,7 @@ from typing import Any
 from autotelic.learners.memory.experiments import Example, Point
 from autotelic.report.figures import new_figure, png
 from autotelic.report.html import write_page
+from autotelic.report.spreadsheets import as_csv
 from autotelic.storage.folder import RunFolder, replace_file
 from autotelic.worlds.footage import words
 
@@ -44,6 +43,4 @@ def _plot(points: Sequence[Point]) -> bytes:
 
 
 def _table(kind: Any, rows: Sequence[Any]) -> bytes:
-    writer = csv.writer(file := io.StringIO(), lineterminator="\n")
-    writer.writerows([[item.name for item in fields(kind)], *map(astuple, rows)])
-    return file.getvalue().encode()
+    return as_csv([[item.name for item in fields(kind)], *map(astuple, rows)]).encode()

@@ -25,7 +25,7 @@ from autotelic.worlds.world import Schema
 
 MOST_PATTERNS, _MOST_BYTES = 10_000, 15e6
 _READ_BYTES, _SIDE, _LIT, _MORE, _LISTED, _MOST_SPECIES = 2**25, 80, 26, 500, 40, 120
-_THREADS = 3
+_THREADS, _EMPTY = 3, ("dead", "blank")
 Rows = NDArray[np.int64]
 Card = dict[str, Any]
 
@@ -42,13 +42,15 @@ def contents(run: StoredRun) -> dict[str, Any]:
     kept = np.sort(order[np.cumsum([len(json.dumps(cards[i])) for i in order]) <= _MOST_BYTES])
     rows, cards = rows[kept], [cards[i] for i in kept]
     _relate(run, rows, cards, found)
-    coordinates, spanning = axes(points[kept])
+    empty = np.array([card["class"] in _EMPTY for card in cards])
+    coordinates, spanning = axes(points[kept], ~empty | (sum(~empty) < len(cards) / 10))
     present = {card["class"] for card in cards}
     data = {
         "patterns": cards,
         "axes": coordinates | {f"feature {n}": a[:][rows] for n, a in _features(run)},
         "spanning": spanning,
         "classes": {n: (colour_of(i), sign) for n, (i, sign) in CLASSES.items() if n in present},
+        "empty": _EMPTY,
         "count": run.count,
         "commands": _commands(run),
         **_world(run),
@@ -138,6 +140,8 @@ def _species(
     species = []
     for own in found.species[:_MOST_SPECIES]:
         card, tiles = int(np.searchsorted(rows, own[0])), next(moving, None)
+        if own[0] not in rows:  # Creatures so large that the page is full.
+            break
         film = tiles and films.gif(tiles, least=1)
         species.append({"card": card, "count": len(own), "film": film, **cards[card]})
     return species

@@ -38,13 +38,16 @@ class GoalSpace:
         return np.hstack([codes, outcomes["traits"]]) if self._settings.traits else codes
 
 
-def axes(points: NDArray[Any]) -> tuple[dict[str, NDArray[Any]], list[str]]:
+def axes(
+    points: NDArray[Any], fitted: NDArray[np.bool_]
+) -> tuple[dict[str, NDArray[Any]], list[str]]:
     """Return what the map can show along an axis, and the names of those that span the space.
 
-    The first two are principal components. So are the rest, if the space has many axes.
+    The first two are principal components of the `fitted` points. So are the rest, if the space
+    has many axes.
     """
-    centred = np.nan_to_num(points - points.mean(axis=0))
-    variances, directions = np.linalg.eigh(centred.T @ centred)
+    centred = np.nan_to_num(points - points[fitted].mean(axis=0))
+    variances, directions = np.linalg.eigh(centred[fitted].T @ centred[fitted])
     many = points.shape[1] > _MOST_AXES
     found = {}
     for rank in range(1, 1 + min(_MOST_AXES if many else 2, len(variances))):

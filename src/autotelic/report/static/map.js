@@ -5,6 +5,7 @@ import { byId, data, plot } from "atlas/page";
 
 const MARGIN = { l: 54, r: 8, t: 8, b: 44 };
 const [TILE, CELL, REACH] = [38, 50, 14]; // Pixels.
+const CROWD = 500;
 const [element, canvas] = [byId("map"), byId("marks")];
 const pictures = new Map();
 let [values, listed, chosen, ranges, spots, tiles, asked] = [null, [], -1, null, [], [], false];
@@ -19,15 +20,18 @@ export async function makeMap(pick, look) {
     moved();
     look(inView());
   };
-  // At first the few furthest points are left out, since they would squeeze the rest.
-  const setAxes = async (outliers = 0.002) => {
+  // A crowded map starts without its empty and its furthest patterns, which would squeeze it.
+  const setAxes = async (whole = false) => {
+    const full = data.patterns.map((one) => !data.empty.includes(one.class));
+    const close = !whole && full.filter(Boolean).length > CROWD;
     const names = [byId("across").value, byId("up").value];
     values = names.map((name) => data.axes[name]);
     const [xaxis, yaxis] = names.map((text, i) => {
-      const known = Float64Array.from(values[i].filter((value) => value !== null)).sort();
-      const cut = Math.floor(outliers * known.length);
+      const counted = values[i].filter((value, j) => value !== null && (full[j] || !close));
+      const known = Float64Array.from(counted).sort();
+      const cut = close ? Math.floor(known.length / 100) : 0;
       const [low, high] = [known.at(cut) ?? 0, known.at(-1 - cut) ?? 0];
-      const room = (high - low) / 16 || 1;
+      const room = (high - low) / 10 || 1;
       return {
         title: { text },
         range: [low - room, high + room],
@@ -51,7 +55,7 @@ export async function makeMap(pick, look) {
     "+": () => move(0.6),
     "=": () => move(0.6),
     "-": () => move(1 / 0.6),
-    0: () => setAxes(0),
+    0: () => setAxes(true),
     ArrowLeft: () => move(1, -1),
     ArrowRight: () => move(1, 1),
     ArrowUp: () => move(1, 0, 1),
@@ -65,13 +69,19 @@ export async function makeMap(pick, look) {
     event.preventDefault();
     actions[event.key]();
   };
-  element.onclick = (event) => {
+  const tap = (event) => {
     const { left, top } = canvas.getBoundingClientRect();
     const gap = ([, x, y]) =>
       Math.max(Math.abs(event.clientX - left - x), Math.abs(event.clientY - top - y));
     const near = spots.filter((spot) => gap(spot) <= REACH).sort((a, b) => gap(a) - gap(b));
     const hit = tiles.findLast((tile) => gap(tile) <= TILE / 2) ?? near[0];
     if (hit) pick(hit[0]);
+  };
+  // Plotly's own click has no position when it comes from a finger.
+  element.onpointerdown = (down) => {
+    const lift = (up) =>
+      Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 6 && tap(up);
+    if (down.button === 0) addEventListener("pointerup", lift, { once: true });
   };
   byId("across").onchange = byId("up").onchange = () => setAxes();
   byId("thumbnails").onchange = redraw;

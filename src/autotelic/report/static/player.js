@@ -4,7 +4,9 @@ import { byId, data, still } from "atlas/page";
 import { begin } from "atlas/rules";
 
 const INTERVAL = 20; // Milliseconds from one frame to the next, at least.
+const LARGEST = 512; // A larger grid would hold up the page, so it waits to be asked.
 const canvas = byId("live");
+let request = 0;
 let [pattern, experiment, frame, playing, last, visible] = [null, null, 0, false, 0, false];
 
 /** Return the side of the smallest torus, of a few, on which a lone creature can be shown. */
@@ -45,20 +47,23 @@ function advance() {
 }
 
 function tick(now) {
-  if (playing && visible && now - last >= INTERVAL) {
+  cancelAnimationFrame(request);
+  if (!playing || !visible) return;
+  request = requestAnimationFrame(tick);
+  if (now - last >= INTERVAL) {
     last = now;
     advance();
   }
-  requestAnimationFrame(tick);
 }
 
 function run(on) {
   playing = on;
   byId("pause").textContent = on ? "Pause" : "Play";
+  tick(last);
 }
 
 /** Play a pattern from its first frame, if its world has a rule here. */
-export function play(chosen, on = !still) {
+export function play(chosen, on = !still && data.size <= LARGEST) {
   if (!canvas) return;
   [pattern, experiment, frame] = [chosen, begin(data.world, data.size, chosen), 1];
   byId("close").parentElement.hidden = chosen.class !== "traveller";
@@ -76,6 +81,6 @@ if (canvas) {
   };
   new IntersectionObserver((entries) => {
     visible = entries.at(-1).isIntersecting;
+    tick(last);
   }).observe(canvas);
-  requestAnimationFrame(tick);
 }

@@ -1,4 +1,4 @@
-// The rules of the worlds. tests/report/test_players.py compares them with the Python ones.
+// The rules of the worlds. tests/report/test_atlas.py compares them with the Python ones.
 
 import { convolution } from "atlas/fourier";
 import { initial } from "atlas/starts";
