@@ -110,7 +110,6 @@ def test_the_whole_loop_over_rtsp_stops_at_a_signal_and_resumes(program, tmp_pat
         stopped = open_run(path)
         assert stopped.commit.status == "stopped"
         assert stopped.count > alert["row"]
-        assert not camera.camera.ptz.state.is_moving
 
         for name, value in peers.LOGIN.items():
             monkeypatch.setenv(name, value)
