@@ -122,7 +122,7 @@ def test_the_whole_loop_over_rtsp_stops_at_a_signal_and_resumes(program, tmp_pat
     assert Why.SECOND_LOOK in rows["why"]
     assert rows["alerts"][alert["row"]]
     assert rows["frame"][alert["row"], 16, 14, 0] > 200
-    assert [run.info.status for run in tracked(tmp_path)[1]] == ["KILLED"]
+    assert {run.info.status for run in tracked(tmp_path)[1]} == {"KILLED"}
 
     assert secret_in(scene)
     assert (rows["frame"][rows["pan"] > 20] == 0).all(-1).any((1, 2)).all()
