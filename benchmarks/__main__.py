@@ -18,12 +18,14 @@ BENCHMARKS = {
     "patrols": "camera",
     "controls": "camera",
     "wind": "camera",
+    "frozen_encoder": "camera",
     "populations": "camera",
     "watching": "camera",
     "joining": "federation",
     "sentences": "memory",
     "scenes": "memory",
     "lifetime": "memory",
+    "atlas": "atlas",
     "commands": "commands",
 }
 

@@ -100,12 +100,21 @@ def wind(seed: int) -> None:
     for threshold in (40, 28, 20, 14, 10, 7, 5):
         scheduler = row(seed, windy, "policy=scheduler", f"threshold={threshold}")
         best = max(best, scheduler["events/reported"])
-        if scheduler["frames/false_alarms"] >= curious["frames/false_alarms"]:
+        if scheduler["frames/false_alarms"] > curious["frames/false_alarms"]:
             break
     say("reported, against the scheduler", curious["events/reported"] / best, "x", least=1)
-    for keys in (["preset=untrained"], ["agent.rate=0"], ["model.rate=0"]):
-        margin = curious["events/reported"] - row(seed, windy, *keys)["events/reported"]
-        say(f"reported, beyond {keys[0]}", 100 * margin, "points", least=0)
+    # An untrained head raises no alarm at all, so the second of these leaves it to the pixels.
+    for keys in ([], ["detector=pixel", f"threshold={threshold}"]):
+        ratio = (
+            row(seed, windy, "preset=untrained", *keys)["events/reported"]
+            / curious["events/reported"]
+        )
+        say(" ".join(["untrained networks' share of that", *keys[:1]]), ratio, most=0.99)
+
+
+def frozen_encoder(seed: int) -> None:
+    for keys in ([], ["model.rate=0"]):
+        row(seed, "camera.wind=true", *keys)
 
 
 def watching(seed: int) -> None:

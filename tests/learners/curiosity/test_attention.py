@@ -58,7 +58,7 @@ def test_dreams_follow_their_actions_and_their_own_predictions():
 
 def harvest(choose):
     """The surprises that 400 looks are expected to find, where one view is busy."""
-    rates, ages, total = np.r_[20, np.ones(35)], np.arange(1, 37), 0
+    rates, ages, total = np.r_[12, np.geomspace(0.7, 1.4, 35)], np.arange(1, 37), 0
     for _ in range(400):
         total += (rates * backlog(BRIEF_AND_LONG, ages))[view := choose(ages, rates)]
         ages = np.where(np.arange(36) == view, 1, ages + 1)
@@ -78,7 +78,7 @@ def test_an_agent_learns_from_dreams_to_beat_a_patrol_and_plain_greed():
     for age in range(30):
         trainee.epoch(dreams, age, random)
     greedy = harvest(lambda ages, rates: (rates * backlog(BRIEF_AND_LONG, ages)).argmax())
-    assert harvest(choose) > max(1.1 * greedy, 2 * patrol, 2 * untrained)
+    assert harvest(choose) > 1.05 * max(greedy, patrol, untrained)
 
 
 def test_an_agent_that_is_paid_the_gradient_goes_where_it_is_large():

@@ -95,6 +95,7 @@ def test_a_collapsed_model_retires_and_never_judges(tmp_path, monkeypatch):
 
 
 def test_the_originals_design_runs_at_a_small_size(tmp_path):
+    assert study_for(config.load("camera", ["preset=sage"])).end == 8000
     small = "agent.width=32", "agent.layers=1", "model.patch=16", "budget=260"
     run = arrays(run_here(tmp_path, "preset=sage", *TINY, *small, recipe="camera"))
     pan, why = run["cameras/camera/pan"], run["cameras/camera/why"]
@@ -165,6 +166,8 @@ def test_a_disk_budget_thins_dull_frames_and_then_expires_them(tmp_path):
         ("cameras.a.tlit=1", "Did you mean cameras.a.tilt"),
         ("cameras.a/b.wind=true", "can't have the name"),
         ("cameras=3", "unknown setting cameras"),
+        ("agent.life.epochs=30", "agent.life.epochs must be at least 60"),
+        ("policy=patrol camera.fov=7 disk=40", "too little"),
         ("model.width=50", "model.width must be a multiple of 32"),
         ("alerts.webhook=ftp://localhost", "must be a URL"),
         ("alerts.webhook=http://me:s3cret@localhost/", "AUTOTELIC_WEBHOOK"),

@@ -105,17 +105,18 @@ def test_only_an_alarm_at_an_event_reports_it():
 
 def write_video(path, width, height):
     with av.open(str(path), "w") as file:
-        stream = file.add_stream("mpeg4", 10, width=width, height=height, options={"g": "5"})
+        stream = file.add_stream("libx264", 10, width=width, height=height, options={"g": "5"})
         for number in range(12):
             picture = np.full((height, width, 3), 20 * number, np.uint8)
             file.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
         file.mux(stream.encode())
 
 
-def test_a_video_plays_a_frame_a_step_from_anywhere_and_loops(tmp_path):
-    write_video(tmp_path / "round.mp4", 256, 128)
-    video = open_scenery(tmp_path / "round.mp4")
-    for step in (0, 1, 2, 7, 11, 12, 13, 1007, 3, 3):
+@pytest.mark.parametrize("name", ["round.mp4", "round.ts", "round.avi"])
+def test_a_video_plays_a_frame_a_step_from_anywhere_and_loops(tmp_path, name):
+    write_video(tmp_path / name, 256, 128)
+    video = open_scenery(tmp_path / name)
+    for step in (29, 0, 1, 2, 7, 11, 12, 13, 1007, 3, 3):
         assert video.at(step, 128).mean() == pytest.approx(20 * (step % 12), abs=4)
 
 

@@ -90,7 +90,7 @@ class Forecast(Arrays):
         self.lengths[:] = rates / rates.sum()
 
     def _begin_era(self) -> None:
-        """The least likely era makes way for one that begins now. Any view may also change alone."""
+        """The least likely era makes way for a new one. Any view may also change alone."""
         self._busy += _ERA_STEP * _DRIFT * (_SHARE - self._busy)
         chance, era = _ERA_STEP * _UPHEAVAL, self._weights.sum(1).argmin()
         heirs = chance * (0.97 * self._weights.sum(0) + 0.03 / len(_SHARE))

@@ -18,6 +18,11 @@ class LifeSettings(Settings):
     plateau: float = setting(0.05, "How near the last loss is to their mean on a plateau.", 0, 100)
     epochs: int = setting(300, "Epochs in all, after which a fresh model takes the slot.", 1, 10**9)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.epochs < (least := 2 * max(self.first, self.patience + 1)):
+            raise InputError(f"epochs must be at least {least}, or models would retire unused")
+
 
 @dataclass(frozen=True)
 class ModelSettings(Settings):
@@ -34,7 +39,9 @@ class ModelSettings(Settings):
     momentum: float = setting(0.98, "The target encoder's at birth. It rises to 1.", 0, 1)
     batch: int = setting(16, "Examples in a batch.", 2, 1024)
     accumulate: int = setting(1, "Batches in an update.", 1, 1024)
-    epoch: int = setting(160, "Examples in an epoch: a third new, and the rest replayed.", 6, 10**5)
+    epoch: int = setting(
+        160, "Examples in an epoch: a third new, and the rest replayed.", 6, 10**5, fixed=True
+    )
     replay: int = setting(24, "Past cycles whose examples are kept, as `disk` allows.", 2, 10**4)
     life: LifeSettings = LifeSettings()
 

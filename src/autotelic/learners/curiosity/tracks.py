@@ -114,5 +114,5 @@ class Tracks:
     def _touches(self, track: Track, view: int, frame: int, surprise: Surprise) -> bool:
         distance = apart((track.pan, track.tilt), (surprise.pan, surprise.tilt))
         if track.view == view:
-            return distance < track.radius + surprise.radius + self._margin
+            return distance < max(track.radius, surprise.radius) + self._margin
         return frame - track.last <= self._recent and distance < track.radius + surprise.radius

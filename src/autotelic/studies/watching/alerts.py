@@ -78,7 +78,7 @@ class AlertLog:
 
     def trim(self) -> None:
         """Delete the oldest pictures that don't fit. Their lines stay."""
-        trim(self._folder.alert_pictures, self._allowance)
+        trim(self._folder.alert_pictures, self._allowance - self._folder.alerts.stat().st_size)
 
 
 def _path(name: str, kind: str) -> str:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from autotelic.errors import InputError
 from autotelic.learners.curiosity.examples import handed
 from autotelic.recipes import CameraConfig
+from autotelic.worlds.camera.settings import CameraSettings
 
-_MB, _VIEWS, _CYCLE_BYTES = 10**6, 60, 1500
+_MB, _CYCLE_BYTES = 10**6, 1500
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,27 @@ class Allowances:
         return (self.history - cycle * _CYCLE_BYTES) / cameras
 
 
+def _most_views(camera: CameraSettings) -> int:
+    """A real camera's reach is not known yet, so this errs high."""
+    fov, tall = min(camera.fov, 30), 180 if camera.real else 60
+    pans, tilts = camera.pan[1] - camera.pan[0], min(tall, camera.tilt[1] - camera.tilt[0])
+    return min(600, (math.ceil(pans / fov) + 1) * (math.ceil(tilts / fov) + 1))
+
+
 def allowances(config: CameraConfig) -> Allowances:
     """Share out `disk`. Raises `InputError` if the checkpoints would leave too little."""
     budget, pixels, size = config.disk * _MB, config.side**2, config.population.size
     examples = 10 * pixels * handed(config)
+    views = [_most_views(camera) for camera in config.named_cameras.values()]
     # Three checkpoints exist for a moment. Each slot's model is in up to four versions.
-    cameras = 3 * len(config.named_cameras) * (examples + 14 * pixels * _VIEWS + _MB)
+    cameras = 3 * sum(examples + (15 * pixels + 8000) * count + _MB // 10 for count in views)
     tokens = (config.model.image // config.model.patch) ** 2 if config.agent.layers else 1
     dreamt = config.agent.dreams * (config.agent.horizon + 1)
-    dreams = dreamt * (2 * tokens * config.model.width + 48 * _VIEWS)
+    dreams = dreamt * (2 * tokens * config.model.width + 48 * max(views))
     agent = 24 * config.agent.layers * config.agent.width**2
     models = (3 * size + 2) * (16 * (config.model.parameters + agent) + dreams)
-    fixed = cameras + models * config.has_networks + 5 * _MB
+    unthinned = 3 * pixels * config.population.cycle * (1 if config.has_networks else 5)
+    fixed = cameras + unthinned + models * config.has_networks + 5 * _MB
     if (least := (fixed + 4 * examples) / 0.6) > budget:
         raise InputError(
             f"disk={config.disk:g} MB is too little: this run needs {math.ceil(least / _MB):,}"

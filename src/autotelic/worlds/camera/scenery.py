@@ -1,5 +1,6 @@
 """What a virtual camera stands in: an equirectangular photograph or video."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,39 +40,35 @@ class Still:
 
 
 class Video:
-    """Plays one frame a step, and starts again at the end."""
+    """Plays one frame a step, and starts again at the end.
+
+    It never seeks, since in many files the stated times and counts are not those of the frames.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._path, self._container = (
-            path,
-            av.open(str(path), options={"protocol_whitelist": "file"}),
-        )
-        self._stream = self._container.streams.video[0]
-        packets = self._container.demux(self._stream)
-        self._times = sorted(packet.pts for packet in packets if packet.pts is not None)
-        self._frames: Iterator[Any] = iter(())
-        self._index = -1
-        self._advance(0)
+        self._path, self._count = path, math.inf
+        self._frames = self._decoded()
+        self._index, self._frame = 0, next(self._frames)
         _check_shape(path, self._frame.width, self._frame.height)
 
     def at(self, step: int, width: int) -> Picture:
-        self._advance(step % len(self._times))
+        while self._index != (index := step % self._count):
+            if index < self._index:
+                self._index, self._frames = -1, self._decoded()
+            try:
+                self._frame, self._index = next(self._frames), self._index + 1
+            except StopIteration:
+                self._count = self._index + 1
+            except av.FFmpegError:
+                raise InputError(f"{self._path} is damaged at frame {self._index + 1}") from None
         width = min(width, self._frame.width)
         return self._frame.to_ndarray(
             width=width, height=width // 2, format="rgb24", interpolation="AREA"
         )
 
-    def _advance(self, index: int) -> None:
-        if index == self._index:
-            return
-        if self._index < 0 or not 0 < index - self._index < 100:
-            self._container.seek(self._times[index], stream=self._stream)
-            self._frames = self._container.decode(self._stream)
-        try:
-            self._frame = next(frame for frame in self._frames if frame.pts >= self._times[index])
-        except (StopIteration, av.FFmpegError):
-            raise InputError(f"{self._path} is damaged at frame {index}") from None
-        self._index = index
+    def _decoded(self) -> Iterator[Any]:
+        with av.open(str(self._path), options={"protocol_whitelist": "file"}) as container:
+            yield from container.decode(video=0)
 
 
 def open_scenery(path: Path) -> Scenery:
@@ -86,7 +83,7 @@ def open_scenery(path: Path) -> Scenery:
         raise InputError(f"camera.source {path} can't be read: {error.strerror or error}") from None
     try:
         return Video(path)
-    except (av.FFmpegError, IndexError):
+    except (av.FFmpegError, IndexError, StopIteration):
         raise InputError(f"camera.source {path} is no panorama: not a picture or video") from None
 
 
