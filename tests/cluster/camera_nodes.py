@@ -92,7 +92,7 @@ def play(stack):
     kill(node)
     wait_for_more("near", 4)
     both = '--resources={"camera:north": 1, "camera:late": 1}'
-    start_node(stack, "10.0.0.2", join, both, **NORTH, **LOGIN)
+    started(start_node(stack, "10.0.0.2", join, both, **NORTH, **LOGIN))
     wait_for_more("north", 2)
     wait_for_more("late", 1)
 
