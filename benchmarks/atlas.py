@@ -40,9 +40,10 @@ def measure(path: Path, seconds: float | None, megabytes: float) -> None:
 
 def _opening(browser, report: Path) -> tuple[float, float]:
     page = browser.new_page(viewport=LAPTOP)
+    page.set_default_timeout(300_000)
     (tools := page.context.new_cdp_session(page)).send("Performance.enable")
     began = time.perf_counter()
-    page.goto(report.as_uri(), timeout=0)
+    page.goto(report.as_uri())
     page.wait_for_function("document.querySelector('#marks').width !== 300")  # Its default.
     page.locator("#gallery .tile").first.dispatch_event("click")
     page.wait_for_function("document.activeElement.id === 'chosen'")

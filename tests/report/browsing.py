@@ -25,7 +25,10 @@ def chromium():
 def watch(page, home):
     """Return a list that gains whatever should not happen on a page whose files are at `home`."""
     faults, own = [], (home, "data:", "blob:")
-    page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+    page.on(
+        "console",
+        lambda note: note.type == "error" and faults.append((note.location["url"], note.text)),
+    )
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
     page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))

@@ -14,6 +14,8 @@ from tests.report.browsing import LAPTOP, QUIET, watch
 from tests.support import Program, wait_for
 
 HOME = "http://127.0.0.1:5000"
+# MLflow's own page asks its server for these, and logs that they are not set up.
+PROBES = ("mlflow/assistant/", "mlflow/users/current", "mlflow/artifacts/presigned-download-url")
 
 
 def ask(method, call, **arguments):
@@ -42,4 +44,5 @@ with Program(Path(sys.argv[1])) as program, sync_playwright() as playwright:
     expect(atlas.locator("#chosen")).to_be_focused()
     atlas.get_by_role("button", name="Step").click()
     seen = {name: atlas.locator(f"#{name}").text_content() for name in ("seen", "frame")}
-    print(json.dumps({"faults": list(map(str, faults)), **seen}))
+    faults = [fault for fault in map(str, faults) if not any(probe in fault for probe in PROBES)]
+    print(json.dumps({"faults": faults, **seen}))

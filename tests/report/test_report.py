@@ -109,7 +109,7 @@ def test_a_table_has_a_row_for_each_experiment(tmp_path, unbroken, program):
     table = run.table()
     np.testing.assert_array_equal(table["params/b/1"], run["params/b"][:, 1])
     assert (table["class"] == "animal").sum() == run.commit.metrics["found/animal"]
-    written = pd.read_csv(program("export", "run")[0].strip(), float_precision="round_trip")
+    written = pd.read_csv(program("export", "run")[0].strip())
     pd.testing.assert_frame_equal(written.astype(table.dtypes), table)
     pd.testing.assert_frame_equal(pd.read_parquet(export(run, [], tmp_path / "a.parquet")), table)
     assert pd.read_csv(export(run, ["7", "9"], tmp_path / "a.csv"))["row"].tolist() == [7, 9]

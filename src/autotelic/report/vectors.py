@@ -35,11 +35,10 @@ def contents(run: StoredRun) -> dict[str, Any]:
         return {}
     noun = "hands" if arm else "outcomes"
     box = None if schema.outcome_bounds is None else schema.outcome_bounds[:2]
+    places, titles = targets[:, :2], names
     if len(names) == 1:
         steps = np.concatenate([rows, rows, np.full(len(tests), run.count)])
         places, titles, box = np.column_stack([steps, targets]), ("experiment", *names), None
-    else:
-        places, titles = targets[:, :2], names
     traces = [dots("goals", [], [], RED, 4, symbol="diamond", opacity=0.6)]
     traces += [dots(noun, [], [], BLUE, 4, opacity=0.6)]
     traces += [dots("test goals", [], [], GREEN, 6, symbol="cross")]

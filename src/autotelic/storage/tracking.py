@@ -32,6 +32,7 @@ DATABASE = "mlflow.db"
 _STATUS = {"running": "RUNNING", "finished": "FINISHED", "stopped": "KILLED", "failed": "FAILED"}
 _OWN, _PARENT = "autotelic.", "mlflow.parentRunId"
 _ID, _PATH = _OWN + "id", _OWN + "path"
+_KIND = {"mlflow.experimentKind": "custom_model_development"}  # Opens on runs, not on traces.
 _LONGEST_TAG = 5000
 _MOST_RUNS = 50_000  # That one search may return.
 
@@ -77,7 +78,7 @@ class Tracking:
             artifacts = (
                 (self._file.parent / "mlruns" / quote(recipe, "")).as_uri() if self._file else None
             )
-            return str(self.client.create_experiment(recipe, artifacts))
+            return str(self.client.create_experiment(recipe, artifacts, _KIND))
         if found.lifecycle_stage == "deleted":  # Its name stays taken, and it accepts no runs.
             self.client.restore_experiment(found.experiment_id)
         return str(found.experiment_id)
