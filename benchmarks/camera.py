@@ -21,6 +21,7 @@ PHOTOGRAPHS = sorted((DATA / "panoramas").glob("*.jpg"))
 _COLUMNS = {
     "events/seen": "seen {:.1%}",
     "events/reported": "reported {:.1%}",
+    "events/alerted": "alerted {:.1%}",
     "events/delay": "delay {:.1f}",
     "frames/false_alarms": "false {:.3%}",
     "frames/on_distractor": "distractor {:.1%}",

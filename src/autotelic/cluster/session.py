@@ -68,18 +68,18 @@ def _init(address: str, **options: Any) -> None:
     import ray
 
     with patch("ray._private.utils.set_sigterm_handler"):  # Ours stops at a commit.
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+        except Exception as error:  # That is all that Ray raises when its start times out.
+            doing = "start Ray" if address == "local" else f"join the Ray at {address}"
+            raise RunError(f"could not {doing}: {error}") from None
 
 
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
     import ray
-    from ray.exceptions import RayError
 
-    try:
-        _init(address, runtime_env={"env_vars": WORKER_ENVIRONMENT})
-    except (ConnectionError, RuntimeError, RayError) as error:
-        raise RunError(f"could not join the Ray at {address}: {error}") from None
+    _init(address, runtime_env={"env_vars": WORKER_ENVIRONMENT})
     try:
         yield
     finally:

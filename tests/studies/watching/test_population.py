@@ -86,6 +86,13 @@ def test_actors_kills_and_signals_change_nothing_and_mlflow_has_it_all(program, 
     assert "Where it looked" in (path / "report" / "index.html").read_text()
 
 
+def test_after_a_damaged_checkpoint_the_clock_goes_on(tmp_path):
+    watch(tmp_path, "budget=130")
+    max((tmp_path / "checkpoints").glob("*.safetensors")).write_bytes(b"")
+    times = arrays(watch(tmp_path, "budget=170"))["cameras/camera/time"]
+    np.testing.assert_array_equal(times, 2 * np.arange(170))
+
+
 def test_a_collapsed_model_retires_and_never_judges(tmp_path, monkeypatch):
     sound = Modelling.embeddings
     monkeypatch.setattr(Modelling, "embeddings", lambda *a: sound(*a) | {"spread": np.zeros(1)})

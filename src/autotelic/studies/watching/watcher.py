@@ -118,6 +118,7 @@ class Watcher:
                 "layout": self._layout(self._lookout.views),
                 "score": asdict(self._score),
                 "awaited": self._awaited,
+                "count": self._count,
                 "head": self._virtual and [self._virtual.step, self._virtual.pose],
             }
             return joined(lookout=self._lookout.state()) | {"notes": packed(notes)}
@@ -149,7 +150,8 @@ class Watcher:
     def _layout(self, views: Views) -> Any:
         """What was learned of each view holds only while this stays the same."""
         layout = {"reach": asdict(views.reach), "fov": views.fov, "privacy": self._settings.privacy}
-        return unpacked(packed(layout))
+        scenery = self._virtual and self._virtual.fingerprint
+        return unpacked(packed(layout | {"scenery": scenery}))
 
     def _begin(self, state: State) -> Lookout:
         views = Views(self._camera.reach(), self._settings.fov)
@@ -159,7 +161,9 @@ class Watcher:
                 notes = unpacked(state["notes"])
                 self._score = Score(**notes["score"])
                 if self._virtual and notes["head"]:
-                    self._virtual.place(*notes["head"])
+                    # Rows may be newer than the state, if the newest checkpoint was damaged.
+                    step, pose = notes["head"]
+                    self._virtual.place(step + self._count - notes["count"], pose)
                 if notes["layout"] == self._layout(views):
                     lookout.restore(part(state, "lookout"))
                     self._awaited = notes["awaited"]
@@ -185,8 +189,10 @@ class Watcher:
             stretch.alerts += alerts
             self._awaited += [alert.record["id"] for alert in alerts if curious]
             if self._virtual and self._virtual.script:
-                alarms = [(found.pan, found.tilt) for found in sighting.found]
-                self._score.note(self._virtual.script, self._virtual.step, look.pose, alarms)
+                alarms, new = (
+                    [(s.pan, s.tilt) for s in some] for some in (sighting.found, sighting.new)
+                )
+                self._score.note(self._virtual.script, self._virtual.step, look.pose, alarms, new)
             self._count += 1
         return self._row(aim, look, sighting)
 

@@ -7,6 +7,7 @@ from autotelic.worlds.camera.camera import Pose
 from autotelic.worlds.camera.events import SMOKE, Script
 from autotelic.worlds.camera.optics import apart, place
 
+Directions = Sequence[tuple[float, float]]
 _NEAR = 7.5  # Degrees from an event's centre to its farthest part.
 
 
@@ -21,15 +22,16 @@ class Score:
     events: int = 0
     seen: int = 0
     reported: int = 0
+    alerted: int = 0
     plumes: int = 0
     warning: int = 0
     sighted: list[int] = field(default_factory=list)
     raised: list[int] = field(default_factory=list)
 
     def note(
-        self, script: Script, step: int, pose: Pose, alarms: Sequence[tuple[float, float]]
+        self, script: Script, step: int, pose: Pose, alarms: Directions, alerts: Directions = ()
     ) -> None:
-        """Count a frame, and the directions of the alarms that it raised."""
+        """Count a frame, and the directions of its alarms and of those that were alerts."""
         started, present = script.between(self.step + 1, step + 1), script.at(step)
         self.step, self.frames = step, self.frames + 1
         self.events += len(started)
@@ -44,6 +46,7 @@ class Score:
                 self.warning += (event.start + SMOKE - step) * (event.length == SMOKE)
             if event.start not in self.raised and any(apart(a, event[2:]) <= _NEAR for a in alarms):
                 self.reported, self.raised = self.reported + 1, [*self.raised[-SMOKE:], event.start]
+                self.alerted += any(apart(alert, event[2:]) <= _NEAR for alert in alerts)
 
 
 def measures(scores: Sequence[Score]) -> dict[str, float]:
@@ -58,6 +61,7 @@ def measures(scores: Sequence[Score]) -> dict[str, float]:
         "events/count": total("events"),
         "events/seen": total("seen") / max(1, total("events")),
         "events/reported": total("reported") / max(1, total("events")),
+        "events/alerted": total("alerted") / max(1, total("events")),
         "events/delay": SMOKE - total("warning") / max(1, total("plumes")),
         "frames/on_distractor": total("distracted") / total("frames"),
         "frames/false_alarms": total("false_alarms") / total("frames"),

@@ -25,6 +25,7 @@ class VirtualCamera:
 
     Attributes:
         script: The scene's truth, if it has events. It is for a referee, never for a learner.
+        fingerprint: A checksum of the scenery.
         step: The step of the last picture.
         pose: The pose of the last picture.
     """
@@ -37,7 +38,8 @@ class VirtualCamera:
             self._scenery = Still(landscape(generator(seed, Stream.SCENERY, 0)))
         self._outline = self._scenery.at(0, 512)
         # Each panorama has events of its own, so that runs on several are independent samples.
-        self._seed = seed << 32 | zlib.crc32(np.ascontiguousarray(self._outline).data)
+        self.fingerprint = zlib.crc32(np.ascontiguousarray(self._outline).data)
+        self._seed = seed << 32 | self.fingerprint
         self.script = None if settings.events == "none" else Script(self._seed, settings.events)
         weather = generator(self._seed, Stream.SCENERY, 1)
         self._wind = effects.Wind(self._outline, weather) if settings.wind else None
