@@ -8,12 +8,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import zarr
 from numpy.typing import NDArray
 from zarr.codecs import ZstdCodec
 
 from autotelic.errors import InputError
+from autotelic.storage.durable import DurableStore
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.history import BlockWriter
 from autotelic.storage.reader import StoredRun
 
 _CHUNK_BYTES = 2**22
@@ -29,7 +32,7 @@ def write(folder: RunFolder, count: int, arrays: Mapping[str, NDArray[Any]], las
     for old in path.parent.glob("[0-9]*"):
         if old != _path(folder, last):
             shutil.rmtree(old)
-    group = zarr.open_group(path.parent, mode="a").create_group(path.name)
+    group = zarr.open_group(DurableStore(path.parent), mode="a").create_group(path.name)
     for name, array in arrays.items():
         row = [max(1, length) for length in array.shape[1:]]
         rows = min(len(array), _CHUNK_BYTES // max(1, array[:1].nbytes))
@@ -40,6 +43,18 @@ def write(folder: RunFolder, count: int, arrays: Mapping[str, NDArray[Any]], las
             compressors=ZstdCodec(level=1, checksum=True),
             config={"write_empty_chunks": True},
         )
+
+
+def clear_uncommitted(run: StoredRun, name: str) -> None:
+    """Zero what a lost round wrote to a sparse array, since the next one may not write over it."""
+    array = run[name]
+    whole, rest = divmod(run.count, array.chunks[0])
+    for chunk in list((run.folder.history / name / "c").glob("[0-9]*")):
+        if int(chunk.name) == whole and rest:
+            blank = np.zeros((array.chunks[0] - rest, *array.shape[1:]), array.dtype)
+            BlockWriter(run.folder.history, name).write(run.count, blank)
+        elif int(chunk.name) >= whole:
+            shutil.rmtree(chunk)
 
 
 def read(run: StoredRun, names: tuple[str, ...]) -> dict[str, NDArray[Any]]:

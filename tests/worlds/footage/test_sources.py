@@ -68,6 +68,38 @@ def test_a_sentence_on_each_line_stays_so_whether_or_not_it_has_a_stop():
     assert list(sentences("\n".join(lines))) == lines
 
 
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["It was dark and the rain fell|in torrents, except at times when it was|checked by wind."],
+        ["Chapter One", "Alice was very tired of sitting on the|bank.", "She read chapter|twelve"],
+        ["the cat sat on the mat all day long", "the dog lay by the door all night", "and why?"],
+        ["The cat sat on the mat all day long", "The dog lay by the door all night", "And why?"],
+        ["No. 7 was shut on Jan. 3."],
+    ],
+)
+def test_ragged_prose_is_joined_and_an_even_list_is_not(expected):
+    text = "\n".join(expected).replace("bank.\n", "bank. ").replace("|", "\n")
+    assert list(sentences(text)) == [sentence.replace("|", " ") for sentence in expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "stray"), [("♪ la ♪", b""), ("£5", b""), ("Noël est prêt à l'été", b"\xe9")]
+)
+def test_what_is_utf_8_is_never_taken_for_another_encoding(tmp_path, text, stray):
+    (tmp_path / "a.txt").write_bytes(text.encode() + b"\n" + stray)
+    assert listed(tmp_path) == [(text, "a")]
+
+
+def test_linked_folders_and_gzipped_subtitles_are_read_once(tmp_path):
+    for name in ("source", "elsewhere"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "link").symlink_to(tmp_path / "elsewhere")
+    vtt = b"WEBVTT\n\n00:01.000 --> 00:02.000\n\nNOTE empty\n\n00:03.000 --> 00:04.000\nHello\n"
+    (tmp_path / "elsewhere" / "a.vtt.gz").write_bytes(gzip.compress(vtt))
+    assert listed(tmp_path / "source") == [("Hello", "a")]
+
+
 @given(st.text() | st.text("ab \n.?'\u02bc½我").map(lambda text: text * 60))
 def test_every_sentence_can_be_learned_and_its_words_come_back(text):
     for sentence in sentences(text):
@@ -95,6 +127,10 @@ def test_a_file_is_a_source_and_sources_are_dealt_together(tmp_path, encoding):
         {"captions.csv": "0.png,A cat, asleep\n1.png,a dog\n"},
         {"list.csv": "\ufefffile;size;Text\r\n./0.PNG;L;A cat, asleep\r\n;;\r\n1;S;a dog\r\n"},
         {"captions.txt": "0.png\tA cat, asleep\n1.png\ta dog\n"},
+        {"captions.txt": "0.png#0\tA cat, asleep\n1.png#0\ta dog\n"},
+        {"0.caption": "A cat, asleep", "1.txt": "a dog", "prices.csv": "what,cost\ntea,low"},
+        {"captions.json": json.dumps({"0.png": ["A cat, asleep"], "1.png": "a dog\ud83d"})},
+        {"captions.json": json.dumps([{"a": "0.png", "b": "A cat, asleep"}]), "1.txt": "a dog"},
         {
             "metadata.jsonl": "\n".join(
                 json.dumps({"file_name": f"{i}.png", "text": text})
@@ -111,6 +147,31 @@ def test_captions_are_found_where_people_keep_them(tmp_path, files):
     items = read_items(tmp_path)
     assert [(x.text, x.origin) for x in items] == [("A cat, asleep", "0.png"), ("a dog", "1.png")]
     np.testing.assert_array_equal(items[1].scene((80, 60)).picture, picture_of(1))
+
+
+def test_pictures_of_one_name_get_their_own_captions(tmp_path):
+    for part in ("test", "train"):
+        (tmp_path / part / "pets").mkdir(parents=True)
+        Image.fromarray(picture_of(0)).save(tmp_path / part / "pets" / "1.png")
+        (tmp_path / part / "captions.csv").write_text(f"1.png,for {part}")
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "more.csv").write_text("test/pets/1.png,more")
+    assert {(x.text, x.origin) for x in read_items(tmp_path)} == {
+        ("for test", "test/pets/1.png"),
+        ("more", "test/pets/1.png"),
+        ("for train", "train/pets/1.png"),
+    }
+    (tmp_path / "notes" / "more.csv").write_text("1.png,either")
+    with pytest.raises(InputError, match=r"line 1: 1\.png may be"):
+        read_items(tmp_path)
+
+
+def test_a_video_does_not_take_the_subtitles_of_one_with_a_longer_name(tmp_path):
+    for stem in ("film", "film.2"):
+        shoot(tmp_path / f"{stem}.mp4", CUES, sound=False)
+        (tmp_path / f"{stem}.vtt").write_text(VTT)
+    assert len(read_items(tmp_path)) == 2 * len(CUES)
+    assert {item.source for item in read_items(tmp_path / "film.mp4")} == {"film"}
 
 
 def test_pictures_with_no_captions_go_by_their_names(tmp_path, capsys):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autotelic.recipes import MemoryConfig
 from autotelic.storage.reader import StoredRun, open_run
-from autotelic.studies.remembering.observations import ROW, run_items
+from autotelic.studies.remembering.observations import run_items
 from autotelic.worlds.footage.folders import read_items
 from autotelic.worlds.footage.items import Item
 from autotelic.worlds.footage.shapes import shape_items
@@ -27,17 +27,16 @@ def unlearned(config: MemoryConfig, run: StoredRun | None) -> list[Item]:
         )
     if run is None or not run.count:
         return items
-    known = Counter(map(_key, *(run[name][:].tolist() for name in ("text", "source", "origin"))))
+    names = "text", "source", "origin", "fingerprint"
+    known = Counter(map(_key, *(run[name][:].tolist() for name in names)))
     fresh = []
     for item in items:
-        if known[key := _key(item.text, item.source, item.origin)]:
+        if known[key := _key(item.text, item.source, item.origin, item.fingerprint)]:
             known[key] -= 1
         else:
             fresh.append(item)
     return fresh
 
 
-def _key(text: str, source: str, origin: str) -> tuple[str, str, str]:
-    """The caption of a run's row can change as that run grows."""
-    from_run = origin.startswith(ROW) and origin.removeprefix(ROW).isdigit()
-    return "" if from_run else text, source, origin
+def _key(text: str, source: str, origin: str, fingerprint: str) -> object:
+    return fingerprint or (text, source, origin)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ import numpy as np
 
 from autotelic.errors import InputError
 from autotelic.recipes import MemoryConfig
+from autotelic.storage import memory
 from autotelic.storage.columns import Column
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.remembering.material import unlearned
 from autotelic.studies.study import Crew, Round
 from autotelic.worlds.footage import SPECTROGRAM
 
-_WORDS = ("text", "source", "origin")
+_WORDS = ("text", "source", "origin", "fingerprint")
 _CHUNK = 100  # Rows in a file of pictures or of sounds.
 # Work is counted in sentences. A scene, with its decoding, costs as much as many.
 _SCENE, _BLOCK, _ROUND = 100, 10_000, 100_000
@@ -49,6 +51,8 @@ class Remembering:
     def start(self, crew: Crew, run: StoredRun) -> None:
         from autotelic.studies.remembering.workers import Keeper, Shard
 
+        for name in (name for name, column in self.columns.items() if column.sparse):
+            memory.clear_uncommitted(run, name)
         size = self.config.memory.width, self.config.memory.height
         self._keeper = crew.learner(partial(Keeper, run.folder))
         blocks = math.ceil(self._work[self.end - self._first] / _BLOCK)
@@ -62,14 +66,14 @@ class Remembering:
 
     def round(self, start: int, stop: int) -> Round:
         items = self._items[start - self._first : stop - self._first]
-        texts, sources, origins, readers = ([item[i] for item in items] for i in range(4))
+        columns = {name: list(map(attrgetter(name), items)) for name in (*_WORDS, "scene")}
+        sent = [columns[name] for name in ("text", "source", "scene")]
         blocks = [
-            (first, *(column[first - start : end - start] for column in (texts, sources, readers)))
+            (first, *(column[first - start : end - start] for column in sent))
             for first, end in self._blocks(start, stop)
         ]
         metrics = self._keeper.call("merge", self._shards.map("learn", blocks))
-        rows = (np.array(column, "T") for column in (texts, sources, origins))
-        return Round(dict(zip(_WORDS, rows, strict=True)), metrics)
+        return Round({name: np.array(columns[name], "T") for name in _WORDS}, metrics)
 
     def save(self, checkpoint: Path) -> None:
         self._keeper.call("save", checkpoint)

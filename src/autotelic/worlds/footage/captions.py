@@ -3,6 +3,9 @@
 import csv
 import io
 import json
+import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,26 +16,26 @@ from autotelic.worlds.footage.stills import SUFFIXES
 from autotelic.worlds.footage.texts import read_text
 
 _HEADINGS = ("caption", "text", "description", "label", "title", "comment")
+_TABLES = ("captions.txt", "captions.json", "metadata.json")
+_Names = dict[str, list[Path]]
 _Row = tuple[int, list[str]]
 
 
 def is_table(path: Path) -> bool:
     """Whether a file may list captions."""
-    return path.suffix.lower() in (".csv", ".tsv", ".jsonl") or path.name.lower() == "captions.txt"
+    return path.suffix.lower() in (".csv", ".tsv", ".jsonl") or path.name.lower() in _TABLES
 
 
 def read_captions(path: Path, pictures: list[Path]) -> Iterator[tuple[Path, str]]:
     """Yield the picture and the caption of each row. Rows above the first picture are headings."""
-    names = {_key(name): x for x in pictures for name in (x.stem, x.name)}
-    for x in pictures:
-        names |= {_key(str(x.relative_to(path.parent))): x} if path.parent in x.parents else {}
+    names = _names(path.parent, pictures)
     delimiter, rows = _rows(path, names)
     above: list[list[str]] = []
     column = None
     for line, cells in rows:
         at = _naming(cells, names)
         if at is None:
-            if lost := [cell for cell in cells if cell.lower().endswith(SUFFIXES)]:
+            if lost := [cell for cell in cells if _key(cell).endswith(SUFFIXES)]:
                 raise InputError(f"{path}, line {line}: there is no picture {lost[0]}")
             above.append([cell.strip().lower() for cell in cells])
             continue
@@ -41,14 +44,36 @@ def read_captions(path: Path, pictures: list[Path]) -> Iterator[tuple[Path, str]
         last = not above or column >= len(above[-1]) - 1
         caption = delimiter.join(cells[column : None if last and column > at else column + 1])
         if caption := caption.strip(f" {delimiter}"):
-            yield names[_key(cells[at])], caption
+            picture, *others = names[_key(cells[at])]
+            if others:
+                raise InputError(
+                    f"{path}, line {line}: {cells[at]} may be {picture} or {others[0]}: "
+                    "give its path from the table's folder"
+                )
+            yield picture, caption
+
+
+def _names(folder: Path, pictures: list[Path]) -> _Names:
+    """Return the pictures that each name may mean, for a table in this folder.
+
+    A path from there is surest. Then comes any end of a path, of a picture below it or of another.
+    """
+    exact, below, elsewhere = (defaultdict[str, list[Path]](list) for _ in range(3))
+    for picture in pictures:
+        parts, ends = picture.absolute().parts, below if folder in picture.parents else elsewhere
+        for name in (os.path.relpath(picture, folder), os.path.join(*parts)):
+            exact[_key(name)].append(picture)
+        for name in (picture.stem, *("/".join(parts[i:]) for i in range(1, len(parts)))):
+            ends[_key(name)].append(picture)
+    return {**elsewhere, **below, **exact}
 
 
 def _key(name: str) -> str:
-    return normalize("NFC", name).strip().lower().replace("\\", "/").removeprefix("./")
+    name = re.sub(r"(\.\w+)#\d+$", r"\1", name.strip())  # Flickr's lists number the captions.
+    return normalize("NFC", name).lower().replace("\\", "/").removeprefix("./")
 
 
-def _naming(cells: list[str], names: dict[str, Path]) -> int | None:
+def _naming(cells: list[str], names: _Names) -> int | None:
     """Return the cell that names a picture. A whole file name is surer than a stem."""
     found = [i for i, cell in enumerate(cells) if _key(cell) in names]
     return min(found, key=lambda i: not _key(cells[i]).endswith(SUFFIXES), default=None)
@@ -66,7 +91,7 @@ def _column(above: list[list[str]], cells: list[str], at: int) -> int:
     return max(others, key=lambda i: len(cells[i]), default=at + 1)
 
 
-def _rows(path: Path, names: dict[str, Path]) -> tuple[str, list[_Row]]:
+def _rows(path: Path, names: _Names) -> tuple[str, list[_Row]]:
     """Split with the delimiter under which the most rows name a picture."""
     text = read_text(path)
 
@@ -79,11 +104,30 @@ def _rows(path: Path, names: dict[str, Path]) -> tuple[str, list[_Row]]:
         return sum(len(cells) > 1 and _naming(cells, names) is not None for _, cells in table[1])
 
     try:
-        if path.suffix.lower() != ".jsonl":
+        if path.suffix.lower() not in (".json", ".jsonl"):
             return max(map(split, "\t;,|: "), key=named)
-        lines = enumerate(text.split("\n"), 1)
-        records = [(n, dict(json.loads(line))) for n, line in lines if line.strip()]
+        records = _records(text, path.suffix.lower() == ".jsonl")
     except (csv.Error, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{path} can't be read as a table of captions: {error}") from None
     keys = list(dict.fromkeys(key for _, record in records for key in record))
-    return "\t", [(0, keys), *((n, [str(x.get(key) or "") for key in keys]) for n, x in records)]
+    rows = [(0, keys)]
+    for line, record in records:
+        texts = next((record[x] for x in _HEADINGS if isinstance(record.get(x), list)), None)
+        for one in [None] if texts is None else texts:
+            cells = (one if texts and record.get(x) is texts else record.get(x) for x in keys)
+            # JSON may hold half of a surrogate pair, which can't be stored.
+            rows.append((line, [str(x or "").encode(errors="ignore").decode() for x in cells]))
+    return "\t", rows
+
+
+def _records(text: str, lines: bool) -> list[tuple[int, dict[str, Any]]]:
+    """JSON has a record on each line, or a list of them, or the captions by their files' names."""
+    if lines:
+        return [(n, dict(json.loads(x))) for n, x in enumerate(text.split("\n"), 1) if x.strip()]
+    whole = json.loads(text)
+    if isinstance(whole, dict):
+        whole = [
+            {"file": name, **(x if isinstance(x, dict) else {"caption": x})}
+            for name, x in whole.items()
+        ]
+    return list(enumerate(map(dict, whole), 1))

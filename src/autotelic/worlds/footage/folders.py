@@ -1,19 +1,19 @@
 """Listing what there is to learn in a file or a folder."""
 
+import hashlib
 import os
 import sys
 from collections import defaultdict
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
-import numpy as np
 import regex
 
 from autotelic.errors import InputError
 from autotelic.worlds.footage import stills, subtitles, words
 from autotelic.worlds.footage.captions import is_table, read_captions
-from autotelic.worlds.footage.items import Item
+from autotelic.worlds.footage.items import Item, dealt
 from autotelic.worlds.footage.texts import pieces, read_text, sentences
 
 _TEXTS, _MARKDOWN = ("", ".txt", ".text", ".gz"), (".md", ".markdown")
@@ -24,9 +24,7 @@ _MOST_FILES = 200_000
 
 
 def read_items(source: Path) -> list[Item]:
-    """Return the items in a file, or in a folder and all below it.
-
-    Sources are dealt together evenly, so that any stretch of the items is a fair sample of all.
+    """Return the items in a file, or in a folder and all below it, dealt together.
 
     Raises:
         InputError: There is nothing to learn, or a file is damaged.
@@ -37,26 +35,29 @@ def read_items(source: Path) -> list[Item]:
     groups, used = _films(_ending(files, _VIDEOS), source.is_dir())
     pictures, listed = _pictures(files, source if source.is_dir() else source.parent)
     rest = [file for file in files if file not in used and file not in listed]
-    for file in _ending(rest, subtitles.SUFFIXES):
+    for file in (scripts := _ending(rest, subtitles.SUFFIXES)):
         groups.append([Item(cue.text, _name(file)) for cue in subtitles.read_cues(file)])
+    rest = sorted(set(rest) - set(scripts), key=str)
     for file in _ending(rest, _TEXTS) or ([] if groups or pictures else _ending(rest, _MARKDOWN)):
         name = _name(file)
         groups.append([Item(sentence, name) for sentence in sentences(read_text(file))])
-    if not (items := list(chain(*groups, pictures))):
+    if not (items := dealt([*groups, pictures])):
         raise InputError(
             f"memory.source={source} has nothing to learn: no words in .txt, .gz, .md, .srt or "
             ".vtt files, no pictures and no video"
         )
-    shares = [(np.arange(len(group)) + 0.5) / len(group) for group in (*groups, pictures) if group]
-    return [items[i] for i in np.argsort(np.concatenate(shares), kind="stable").tolist()]
+    return items
 
 
 def _files(folder: Path) -> list[Path]:
     found: list[str] = []
-    for parent, folders, names in os.walk(folder):
-        if "history.zarr" in folders:  # A run is a source only when it is named.
+    visited = set()
+    for parent, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
+        # A run is a source only when it is named.
+        if (real := os.path.realpath(parent)) in visited or "history.zarr" in folders:
             folders[:] = names[:] = []
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
         names = [name for name in names if not name.startswith(".") and not _ABOUT.fullmatch(name)]
         found += [os.path.join(parent, name) for name in names]
         if len(found) > _MOST_FILES:
@@ -64,8 +65,16 @@ def _files(folder: Path) -> list[Path]:
     return [Path(file) for file in sorted(found) if os.path.isfile(file)]
 
 
+def _unreadable(error: OSError) -> None:
+    print(f"{error.filename} is left out: {error.strerror}", file=sys.stderr)
+
+
 def _ending(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
-    return [file for file in files if file.suffix.lower() in suffixes]
+    return [
+        file
+        for file in files
+        if file.suffix.lower() in suffixes or "".join(file.suffixes[-2:]).lower() in suffixes
+    ]
 
 
 def _name(file: Path) -> str:
@@ -82,8 +91,12 @@ def _films(videos: list[Path], alone: bool) -> tuple[list[list[Item]], set[Path]
     for video in videos:
         from autotelic.worlds.footage import films
 
-        beside = _ending(sorted(video.parent.glob("[!.]*")), subtitles.SUFFIXES)
-        own = [x for x in beside if x.name.lower().startswith(f"{video.stem.lower()}.")]
+        neighbours = sorted(video.parent.glob("[!.]*"))
+        beside = _ending(neighbours, subtitles.SUFFIXES)
+        stem, *stems = (f"{x.stem.lower()}." for x in (video, *_ending(neighbours, _VIDEOS)))
+        longer = tuple(x for x in stems if len(x) > len(stem))  # Not film.2.srt, for film.mp4.
+        own = [x for x in beside if x.name.lower().startswith(stem)]
+        own = [x for x in own if not x.name.lower().startswith(longer)]
         own = own or (beside if alone and len(videos) == 1 else [])
         tracks = [(_name(file), subtitles.read_cues(file)) for file in own]
         for name, cues in tracks or [(_legible(video.stem), films.embedded_cues(video))]:
@@ -100,17 +113,20 @@ def _pictures(files: list[Path], root: Path) -> tuple[list[Item], set[Path]]:
     """Return the items of the pictures, and the files that hold their captions."""
     pictures, texts = _ending(files, stills.SUFFIXES), {str(x).lower(): x for x in files}
     captions: dict[Path, list[str]] = defaultdict(list)
-    used = set(filter(is_table, files)) if pictures else set()
-    for table in sorted(used):
-        if not (rows := list(read_captions(table, pictures))):
-            raise InputError(f"{table} has no row with a picture's file name and its caption")
-        for picture, caption in rows:
-            captions[picture].append(caption)
+    tables = list(filter(is_table, files)) if pictures else []
+    rows, used = {table: list(read_captions(table, pictures)) for table in tables}, set(tables)
+    for picture, caption in chain(*rows.values()):
+        captions[picture].append(caption)
     for picture in pictures:
-        for stem in (picture.with_suffix(""), picture):
-            if file := texts.get(f"{stem}.txt".lower()):
+        for stem, suffix in product((picture.with_suffix(""), picture), (".txt", ".caption")):
+            if file := texts.get(f"{stem}{suffix}".lower()):
                 captions[picture].append(read_text(file))
                 used.add(file)
+    for table in (table for table in tables if not rows[table]):
+        problem = f"{table} has no row with a picture's file name and its caption"
+        if not captions:
+            raise InputError(problem)
+        print(f"{problem}, and is left out.", file=sys.stderr)
     if pictures and not used and len(pictures) > len(_ending(files, _TEXTS + _VIDEOS)):
         print(f"{root} has no captions, so the pictures' names are used.", file=sys.stderr)
         captions |= {picture: [_legible(picture.stem).replace("_", " ")] for picture in pictures}
@@ -127,9 +143,17 @@ def _captioned(picture: Path, captions: list[str], root: Path) -> list[Item]:
     texts = [pieces(" ".join(caption.split())) for caption in captions]
     if any(len(parts) > 1 for parts in texts):
         raise InputError(f"the caption of {picture} is past the limit of {words.LONGEST} words")
-    if any(texts):
-        stills.check(picture)
+    if not any(texts):
+        return []
+    stills.check(picture)
     source, origin = _legible(picture.parent.name), _legible(picture.relative_to(root))
+    # Names recur in other folders, and an origin changes with the root.
+    content, read = _digest(picture.read_bytes()), partial(stills.read_scene, picture)
     return [
-        Item(text, source, origin, partial(stills.read_scene, picture)) for text in chain(*texts)
+        Item(text, source, origin, read, _digest(f"{content} {text}".encode()))
+        for text in chain(*texts)
     ]
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

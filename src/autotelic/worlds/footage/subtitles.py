@@ -11,7 +11,7 @@ import pysubs2
 from autotelic.errors import InputError
 from autotelic.worlds.footage.texts import pieces, read_text
 
-SUFFIXES = (".srt", ".vtt")
+SUFFIXES = (".srt", ".vtt", ".srt.gz", ".vtt.gz")
 
 
 class Cue(NamedTuple):
@@ -27,6 +27,8 @@ def read_cues(path: Path) -> list[Cue]:
     text = "\n".join(line.strip() for line in read_text(path).splitlines())
     text = re.sub(r"<[\d:.]+>", "", text)  # The time of a word would be taken for that of a cue.
     kind = "vtt" if text.lstrip().startswith("WEBVTT") else "srt"
+    if kind == "vtt":  # An empty cue would take the note or the name that follows for its words.
+        text = re.sub(r"-->.*\n(?=\n)", "\\g<0>-\n", text)
     if not (cues := cues_of(pysubs2.SSAFile.from_string(text, kind))):
         raise InputError(f"{path} holds no subtitles: no times such as 00:01:02,500 --> have words")
     return cues

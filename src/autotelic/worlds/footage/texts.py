@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 import regex
 from charset_normalizer import from_bytes
@@ -17,7 +18,9 @@ _LARGEST = 256 * 2**20
 _CLOSERS = r"""["'\p{Pf}\p{Pe}_*]*"""
 _TITLES = r"Mr|Mrs|Ms|Messrs|Mme|Mlle|Dr|Prof|Rev|St|Capt|Col|Gen|Lt|Sgt|Jr|Sr|vs|e\.g|i\.e"
 _BREAK = regex.compile(
-    rf"[.!?…؟।](?<!\b(?:{_TITLES}|(?!I\b)\p{{Lu}})\.){_CLOSERS}\s+(?![\s\p{{Ll}}])"
+    rf"[.!?…؟।](?<!\b(?:{_TITLES}|(?!I\b)\p{{Lu}})\.)"
+    rf"(?<!\b\p{{Lu}}\p{{Ll}}{{1,3}}\.(?=\s+\d))"  # Such as No. 7, or Jan. 3.
+    rf"{_CLOSERS}\s+(?![\s\p{{Ll}}])"
     rf"|[。\uff01\uff1f]+{_CLOSERS}"
 )
 _STOP = regex.compile(r"[.!?…؟।。\uff01\uff1f]")
@@ -39,10 +42,20 @@ def read_text(path: Path) -> str:
         ) from None
     if len(content) > _LARGEST:
         raise _too_large(path)
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None or "\0" in str(text):
+    text = _decoded(content)
+    if text is None or "\0" in text:
         raise InputError(f"{path} is not text: save it as UTF-8")
-    return str(text)
+    return text
+
+
+def _decoded(content: bytes) -> str | None:
+    """Other encodings are almost never UTF-8 by chance, so only what mostly fails is guessed at."""
+    text = content.decode("utf-8-sig", "replace")
+    broken = text.count("\ufffd") - content.count("\ufffd".encode())
+    if not broken or len(text) - len(text.encode("ascii", "ignore")) > 4 * broken:
+        return text
+    guess = from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=1).best()
+    return None if guess is None else str(guess)
 
 
 def _too_large(path: Path) -> InputError:
@@ -54,7 +67,7 @@ def sentences(text: str) -> Iterator[str]:
     for paragraph in re.split(r"\n\s*\n", "\n".join(text.splitlines())):
         lines = [line.strip() for line in paragraph.strip().split("\n")]
         if _STOP.search(paragraph):
-            unwrapped = (" " if _wrapped(lines) else "\n").join(lines)
+            unwrapped = _unwrapped(lines) if _wrapped(lines) else "\n".join(lines)
             lines = _BREAK.sub("\\g<0>\n", unwrapped).split("\n")
         for line in lines:
             yield from pieces(line.strip())
@@ -71,12 +84,36 @@ def pieces(sentence: str) -> list[str]:
 
 
 def _wrapped(lines: list[str]) -> bool:
-    """Lines were broken to a width if many stop in mid-sentence, and nearly all those are full."""
+    """Lines were broken if many stop in mid-sentence, and those are full or run on in lower case.
+
+    A list has lines of any length, which all start alike.
+    """
     width = max(map(len, lines))
-    full = [
-        len(line) + len(after.partition(" ")[0]) >= 0.85 * width
-        for line, after in pairwise(lines)
-        if not _ENDS.search(line)
-    ]
-    closed = not lines[-1][-1].isalnum()
-    return closed and width >= 30 and sum(full) > 0.8 * len(full) >= 0.3 * (len(lines) - 1)
+    broken = [pair for pair in pairwise(lines) if not _ENDS.search(pair[0])]
+    broken = broken[1:] if broken and _is_heading(*broken[0], width) else broken
+    if width < 30 or not broken or len(broken) < 0.3 * (len(lines) - 1):
+        return False
+    fills = [(len(line) + len(after.partition(" ")[0])) / width for line, after in broken]
+    closed, mixed = not lines[-1][-1].isalnum(), any(map(_BREAK.search, lines))
+    runs_on = fmean(_starts(after).islower() for _, after in broken)
+    if _starts(lines[0]).isupper() and runs_on >= 0.5 and (closed or mixed):
+        return fmean(fill >= 0.6 for fill in fills) > 2 / 3
+    alike = all(_starts(x).islower() for x in lines) or all(_starts(x).isupper() for x in lines)
+    if alike and len(broken) > 1 and not mixed:
+        return False
+    return closed and fmean(fill >= 0.85 for fill in fills) > 0.8
+
+
+def _unwrapped(lines: list[str]) -> str:
+    width, text = max(map(len, lines)), lines[:1]
+    for line, after in pairwise(lines):
+        text += ["\n" if _is_heading(line, after, width) else " ", after]
+    return "".join(text)
+
+
+def _is_heading(line: str, after: str, width: int) -> bool:
+    return len(line) < width / 2 and line[-1].isalnum() and _starts(after).isupper()
+
+
+def _starts(line: str) -> str:
+    return next(filter(str.isalnum, line), "")
