@@ -43,7 +43,7 @@ export function plot(element, { data: traces, layout }, config = {}) {
       paper_bgcolor: "#0000",
       plot_bgcolor: "#0000",
       font: { family: "system-ui, sans-serif", color: ink },
-      margin: { l: 60, r: 16, t: 12, b: 48 },
+      margin: { l: 60, r: 32, t: 12, b: 48 },
       legend: { orientation: "h", y: 1.01, yanchor: "bottom", tracegroupgap: 0 },
       modebar: { bgcolor: "#0000", color: "#888", activecolor: ink, orientation: "v" },
       dragmode: touch ? false : "zoom", // A finger must be able to scroll past.
