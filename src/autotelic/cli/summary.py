@@ -6,7 +6,6 @@ import shutil
 import sys
 from pathlib import Path
 
-from autotelic.report.atlas import write_any_report as write_any_report
 from autotelic.storage.commit import Commit
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.reader import StoredRun, open_run

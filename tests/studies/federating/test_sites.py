@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from autotelic.cli.summary import write_any_report
 from autotelic.learners.curiosity.state import part
+from autotelic.report.atlas import write_any_report
 from autotelic.storage import checkpoints, journal
 from autotelic.storage.exchange import Exchange
 from autotelic.studies.federating import files
