@@ -50,23 +50,24 @@ def quality(path: Path) -> float:
     return float(np.mean(scores[_CALM:] > np.quantile(scores[:_CALM], 0.995)))
 
 
-def _federate(folder: Path, seed: int) -> int:
-    """Three sites in generated landscapes take turns. Returns the bytes of a site's update."""
-    merger = Merger(Exchange(store := str(folder / "store")))
+def _federate(folder: Path, seed: int, half: int) -> int:
+    """Sites on every other photograph take turns. Returns the bytes of a round."""
+    merger = Merger(Exchange(store := str(folder / f"store-{half}")))
     for frames in range(321, 3202, 320):
-        for site in range(3):
+        for site in range(half, len(PHOTOGRAPHS), 2):
             keys = f"federation.url={store}", f"seed={seed + 100 + site}", f"budget={frames}"
-            run_in(folder / f"site-{site}", *_KEYS, *keys)
+            run_in(folder / f"site-{site}", *_KEYS, *keys, f"camera.source={PHOTOGRAPHS[site]}")
         rounds = [news for news in merger.poll() if isinstance(news, Merged)]
     return rounds[-1].sent
 
 
 def _newcomer(folder: Path, number: int, seed: int, joins: bool) -> list[float]:
-    """One that joins gets a copy of the store, so that no other camera's photograph reaches it."""
+    """One that joins gets a copy of the store of the sites that don't have its photograph."""
     path, found = folder / f"camera-{number}-{joins}", []
     keys = [*_KEYS, f"camera.source={PHOTOGRAPHS[number]}", f"seed={seed + number}"]
     if joins:
-        keys.append(f"federation.url={shutil.copytree(folder / 'store', f'{path}-store')}")
+        store = shutil.copytree(folder / f"store-{1 - number % 2}", f"{path}-store")
+        keys.append(f"federation.url={store}")
     for frames in _ALONE:
         # A cycle's training is taken in with the next frame.
         run_in(path, *keys, f"budget={frames // (1 + joins) + 1}")
@@ -77,9 +78,9 @@ def _newcomer(folder: Path, number: int, seed: int, joins: bool) -> list[float]:
 def joining(seed: int) -> None:
     with tempfile.TemporaryDirectory() as name, pool() as workers:
         folder, cameras = Path(name), range(len(PHOTOGRAPHS))
-        federation = workers.submit(_federate, folder, seed)
+        federations = [workers.submit(_federate, folder, seed, half) for half in (0, 1)]
         alone = [workers.submit(_newcomer, folder, number, seed, False) for number in cameras]
-        say("a model on the wire", federation.result() / 1e6, "MB")
+        say("a model on the wire", max(job.result() for job in federations) / 1e6, "MB")
         joined = [workers.submit(_newcomer, folder, number, seed, True) for number in cameras]
         for stage, frames in enumerate(_ALONE):
             lone, helped = (

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.support import SMALL, Program, run_here
 
+os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and idle threads spin.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

@@ -26,6 +26,7 @@ WORKER_ENVIRONMENT = {
 }
 # A socket's path has at most 103 bytes on macOS and 107 on Linux, and Ray adds about 70.
 _LONGEST_TEMP = 16
+_TOKEN = secrets.token_hex(32)  # Ray reads it once in a process, which may start Ray again.
 
 
 def usable_cpus() -> int:
@@ -91,7 +92,7 @@ def _local() -> Iterator[None]:
     os.environ |= WORKER_ENVIRONMENT | {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps every listener on loopback, on Linux too.
         "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Or Ray would write one to the home folder.
+        "RAY_AUTH_TOKEN": _TOKEN,  # Or Ray would write one to the home folder.
     }
     import ray
     from ray._private.node import Node

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from autotelic.learners.curiosity.agent import Agent
 from autotelic.learners.curiosity.dreams import sight
 from autotelic.learners.curiosity.modelling import tensors
-from autotelic.learners.curiosity.networks import load
+from autotelic.learners.curiosity.networks import load, use_one_thread
 from autotelic.learners.curiosity.settings import CuriositySettings
 from autotelic.learners.curiosity.situation import Situation
 from autotelic.learners.curiosity.state import State, part
@@ -21,6 +21,7 @@ class Judge:
     """A world model that scores surprise."""
 
     def __init__(self, settings: CuriositySettings, weights: State, device: str) -> None:
+        use_one_thread()
         self._model, self._device = WorldModel(settings.model).to(device), torch.device(device)
         load(self._model, weights)
 

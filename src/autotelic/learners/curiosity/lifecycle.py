@@ -41,7 +41,7 @@ def restart(life: Life, settings: LifeSettings, epoch: Callable[[int], float]) -
 
     `epoch` is given the number of earlier epochs.
     """
-    least = max(settings.patience + 1, 0 if life.restarts else settings.first)
+    least = max(settings.patience + 1, 0 if life.epochs else settings.first)
     losses = [epoch(life.epochs)]
     while life.epochs + len(losses) < settings.epochs and math.isfinite(losses[-1]):
         flat = abs(losses[-1] - fmean(losses[-settings.patience :])) <= settings.plateau

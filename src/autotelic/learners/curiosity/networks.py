@@ -49,6 +49,11 @@ def pose_features(poses: Tensor, origins: Tensor) -> Tensor:
     return torch.cat([turns.sin(), turns.cos(), 2 * angles[..., 1:], away[..., 1:], zooms], -1)
 
 
+def use_one_thread() -> None:
+    """Keep results the same on any number of cores."""
+    torch.set_num_threads(1)
+
+
 @contextmanager
 def seeded(random: np.random.Generator) -> Iterator[None]:
     """Draw torch's numbers from `random`, and leave its own generator as it was."""

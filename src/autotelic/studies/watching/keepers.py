@@ -36,6 +36,7 @@ class Keeper:
 
     def __init__(self, config: CameraConfig, folder: RunFolder) -> None:
         self._config, self._folder, self._device = config, folder.population, resolve(config.device)
+        networks.use_one_thread()
         self._read = lru_cache(config.model.replay + 2)(self._examples)
 
     def train_model(self, life: Life, cycle: int, replay: list[str]) -> dict[str, Any]:
