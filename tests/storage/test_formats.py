@@ -13,7 +13,10 @@ from autotelic.studies.catalogue import study_for
 from tests.support import arrays
 
 
-@pytest.mark.parametrize(("version", "name", "count"), [(1, "arm", 30), (1, "lenia", 20), (2, "camera", 85), (2, "memory", 20)])
+@pytest.mark.parametrize(
+    ("version", "name", "count"),
+    [(1, "arm", 30), (1, "lenia", 20), (2, "camera", 85), (2, "memory", 20)],
+)
 def test_a_stored_run_opens_reports_and_resumes(tmp_path, version, name, count):
     with tarfile.open(Path(__file__).with_name("stored") / f"format-{version}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
