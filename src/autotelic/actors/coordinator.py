@@ -81,7 +81,8 @@ def _round(study: Study, writer: RunWriter) -> None:
     began, start = time.perf_counter(), writer.last.count
     stop = int(min(study.end, study.next_commit(start)))
     result = study.round(start, stop)
-    if (stop := stop if result.stop is None else result.stop) == start:
+    stop = stop if result.stop is None else result.stop
+    if stop == start:
         return
     study.save(writer.folder.checkpoints / checkpoints.name_for(stop))
     speed = (stop - start) / (time.perf_counter() - began)

@@ -20,9 +20,8 @@ class Block(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.heads = (
-            width // HEAD_WIDTH // (2 if width % (2 * HEAD_WIDTH) == 0 and width > 64 else 1)
-        )
+        wide = 2 * HEAD_WIDTH  # The original's heads, where there is room for several.
+        self.heads = width // (wide if width > wide and width % wide == 0 else HEAD_WIDTH)
         self.ask = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
         self.answer = nn.Linear(width, width)
         self.think = nn.Sequential(

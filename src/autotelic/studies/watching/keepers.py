@@ -6,7 +6,6 @@ repeated, and any version can be lent to a camera.
 
 import time
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -113,7 +112,7 @@ class Keeper:
         checkpoints.write(self._folder / model_file(life), state)
 
     def _examples(self, name: str) -> Example:
-        return Example(**checkpoints.read(Path(self._folder, name)))
+        return Example(**checkpoints.read(self._folder / name))
 
 
 def _drawn(files: list[Example], count: int, random: np.random.Generator) -> Example:
