@@ -1,6 +1,8 @@
 """Typed numba decorators for the CPU hot loops."""
 
 import hashlib
+import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,6 +17,8 @@ _HELPER = {
     "no_cfunc_wrapper": True,
     "no_cpython_wrapper": True,
 }
+_IMPORT = re.compile(r"^from (autotelic[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_NOTHING_TO_COMPILE = {"autotelic.errors", "autotelic.setting"}
 
 
 def inner(function: Function) -> Function:
@@ -36,15 +40,53 @@ def compiled(function: Function) -> Function:
     """Compile a function that Python calls, release the GIL in it, and cache it on disk.
 
     Numba checks only the function's own file for changes, and would keep stale code for the
-    helpers that it imports. So the cache is stamped with the source of its whole package.
+    helpers and constants that it imports. So the cache is stamped with those files too.
     """
-    dispatcher = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    dispatcher._cache._cache_file._source_stamp = _stamp(function.__module__.split(".")[1])
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        _warn_of_no_cache()
+    else:
+        dispatcher._cache._cache_file._source_stamp = _stamp(function.__module__)
     return cast(Function, dispatcher)
 
 
+def sources(module: str) -> list[str]:
+    """Return a module and all of ours that it imports, directly or not."""
+    found = [module]
+    for name in found:
+        found += [other for other in _imports(name) if other not in found]
+    return sorted(found)
+
+
 @cache
-def _stamp(package: str) -> bytes:
-    root = Path(__file__).parent
-    files = [root / "compiled.py", root / "dice.py", *sorted((root / package).rglob("*.py"))]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+def _stamp(module: str) -> bytes:
+    return hashlib.sha256("".join(map(_source, sources(module))).encode()).digest()
+
+
+@cache
+def _imports(module: str) -> set[str]:
+    names = set()
+    for package, imported in _IMPORT.findall(_source(module)):
+        names |= {package, *(f"{package}.{name}" for name in re.findall(r"\w+", imported))}
+    return {name for name in names - _NOTHING_TO_COMPILE if _source(name)}
+
+
+@cache
+def _source(module: str) -> str:
+    """Return a module's text, or nothing if the name is not a module's."""
+    path = Path(__file__).parent.joinpath(*module.split(".")[1:])
+    for file in (path.with_suffix(".py"), path / "__init__.py"):
+        if file.is_file():
+            return file.read_text("utf-8")
+    return ""
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    print(
+        "Compiled code can't be kept, so every start is slow. Set NUMBA_CACHE_DIR to a folder "
+        "that you can write to.",
+        file=sys.stderr,
+    )
