@@ -14,7 +14,7 @@ from autotelic import config, open_run
 from autotelic.actors.alone import run_alone
 from autotelic.cluster.session import WORKER_ENVIRONMENT
 from autotelic.storage.folder import RunFolder
-from autotelic.studies.catalogue import errands, study_for
+from autotelic.studies.catalogue import study_for
 from benchmarks.measure import AUTOTELIC, DATA, cores, fastest, say, watch
 
 PHOTOGRAPHS = sorted((DATA / "panoramas").glob("*.jpg"))
@@ -31,7 +31,7 @@ _COLUMNS = {
 def run_in(path: Path, *keys: str) -> dict[str, float]:
     """Start or carry on a run in this process, and return its metrics."""
     study, folder = study_for(config.load("camera", keys)), RunFolder(path)
-    with errands(study, folder):
+    with study.errands(folder):
         run_alone(study, folder)
     return open_run(path).commit.metrics
 

@@ -17,7 +17,7 @@ from autotelic import Explorer, config, open_run
 from autotelic.actors.alone import run_alone
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
-from autotelic.studies.catalogue import errands, study_for
+from autotelic.studies.catalogue import study_for
 
 ROOT = Path(__file__).parents[1]
 AUTOTELIC = str(Path(sys.executable).with_name("autotelic"))
@@ -65,7 +65,7 @@ def run_here(path, *assignments, recipe="lenia", progress=lambda commit: None):
     """Start or carry on a run with the real coordinator and storage, but no Ray or MLflow."""
     folder = RunFolder(path)
     study = study_for(config.load(recipe, assignments), StoredRun(folder))
-    with errands(study, folder):
+    with study.errands(folder):
         run_alone(study, folder, progress)
     return path
 

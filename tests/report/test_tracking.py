@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from autotelic import open_run
 from autotelic.report.browse import _catch_up
@@ -13,6 +14,7 @@ from autotelic.storage.folder import RunFolder
 from autotelic.storage.tracking import Tracking
 from autotelic.storage.writer import RunWriter
 from tests.report.browsing import chromium
+from tests.servers import play_alone
 from tests.support import ROOT, SMALL, loopback_only, run_here, tracked
 
 
@@ -79,3 +81,10 @@ def test_ui_finds_this_folders_runs_and_shows_their_atlas(tmp_path, unbroken):
     assert arm.info.run_name == "arm (low_dimensional, novelty, seed 0)"
     pictures = [file.path for file in client.list_artifacts(arm.info.run_id, "images")]
     assert sum(path.endswith(".png") for path in pictures) == 2
+
+
+def test_a_server_that_is_down_hangs_and_returns_gets_each_point_once(tmp_path):
+    try:
+        play_alone("tests.report.remote_mlflow", tmp_path)
+    finally:
+        print(*map(Path.read_text, tmp_path.glob("said")))

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from autotelic import open_run
-from autotelic.errors import ActorLost, RunError
+from autotelic.errors import ActorLost, InputError, RunError
 from autotelic.storage import checkpoints
 from autotelic.storage.folder import RunFolder
 from autotelic.studies.exploration.learner import Learner
-from tests.support import SMALL, arrays, assert_same_history, run_here
+from tests.support import SMALL, assert_same_history, run_here
 
 
 @pytest.fixture(scope="module")
@@ -46,11 +46,32 @@ def test_a_checkpoint_keeps_arrays_of_any_layout(tmp_path):
     np.testing.assert_equal(checkpoints.read(tmp_path / "file"), state)
 
 
-def test_a_chunk_with_a_wrong_bit_is_an_error(tmp_path, halfway):
+@pytest.mark.parametrize(
+    ("damage", "said"),
+    [
+        (flip_a_bit, "is torn"),
+        (lambda path: path.write_bytes(path.read_bytes()[:20]), "is torn"),
+        (lambda path: path.write_bytes(b""), "is torn"),
+        (Path.unlink, "is missing"),
+    ],
+)
+def test_a_damaged_chunk_is_an_error_that_names_it(tmp_path, halfway, damage, said):
     path = shutil.copytree(halfway, tmp_path / "run")
-    flip_a_bit(path / "history.zarr" / "goal" / "c" / "0" / "0")
-    with pytest.raises(RuntimeError, match="Zstd"):
-        arrays(path)
+    for chunk in ("history.zarr/params/R/c/0", "metrics.zarr/c/0/0"):
+        damage(path / chunk)
+    with pytest.raises(InputError, match=f"params/R.* {said}"):
+        open_run(path)["params/R"][7]
+    with pytest.raises(InputError, match=f"metrics.zarr {said}"):
+        open_run(path).curves()
+    with pytest.raises(InputError, match=f"params/R.* {said}"):
+        run_here(path, *SMALL)
+    assert open_run(path).count == 140
+
+
+def test_a_chunk_that_goes_missing_under_a_writer_is_not_made_anew(tmp_path, halfway):
+    path = shutil.copytree(halfway, tmp_path / "run")
+    with pytest.raises(InputError, match="parent/c/0 is missing"):
+        run_here(path, *SMALL, progress=lambda _: (path / "history.zarr/parent/c/0").unlink())
 
 
 def test_a_learner_that_dies_returns_unless_it_always_does(

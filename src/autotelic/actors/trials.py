@@ -7,7 +7,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from autotelic.actors.alone import run_alone
-from autotelic.actors.crew import share
+from autotelic.actors.placement import share
 from autotelic.actors.stopping import Stop
 from autotelic.measures import diversity
 from autotelic.storage.folder import RunFolder

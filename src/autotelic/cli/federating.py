@@ -16,7 +16,8 @@ from autotelic.cli.summary import command
 from autotelic.cluster.launch import make_folder
 from autotelic.errors import InputError, RunError
 from autotelic.recipes import CameraConfig
-from autotelic.storage.exchange import Exchange, Unreachable
+from autotelic.storage.exchange import Exchange
+from autotelic.storage.s3 import Unreachable
 from autotelic.studies.catalogue import study_for
 from autotelic.studies.federating.merging import Heard, Merged, Merger, Refused
 
@@ -84,7 +85,7 @@ def _tell(news: Merged | Refused | Heard, mirror: "FederationMirror") -> None:
 @contextmanager
 def _sites(count: int, keys: Sequence[str], seed: int) -> Iterator[list[subprocess.Popen[bytes]]]:
     """Run sites, each in a landscape of its own, with a Ray of its own."""
-    sites, folder = [], make_folder(None, "sites").path if count else Path()
+    sites, folder = [], Path(str(make_folder(None, "sites").path)) if count else Path()
     try:
         for number in range(count):
             out = folder / f"site-{number + 1}"

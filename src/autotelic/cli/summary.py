@@ -4,35 +4,40 @@ import json
 import shlex
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from autotelic.storage.commit import Commit
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.reader import StoredRun, open_run
 
+if TYPE_CHECKING:
+    from autotelic.report.comparison import Findings
 
-def describe(path: Path, *, as_json: bool) -> str:
+
+def describe(path: str, *, as_json: bool) -> str:
     """Return the state of the run or comparison in a folder, for programs or for people."""
     comparison = Comparison.at(path)
+    if comparison and not as_json:
+        from autotelic.report.comparison import Findings
+
+        return comparison_text(Findings(comparison))
     if not as_json:
-        return comparison_text(comparison) if comparison else _run_text(open_run(path))
+        return _run_text(open_run(path))
     return json.dumps(
         _comparison_data(comparison) if comparison else _run_data(open_run(path)), indent=2
     )
 
 
-def comparison_text(comparison: Comparison) -> str:
+def comparison_text(findings: "Findings") -> str:
     """Return a comparison's tables."""
-    from autotelic.report.comparison import Findings
-
-    findings = Findings(comparison)
     tables = [_aligned(table) for table in findings.readable().values() if len(table) > 1]
     return "\n\n".join([f"{findings.status.capitalize()}. {findings.note}", *tables]) + "\n"
 
 
-def headline(commit: Commit) -> str:
+def headline(metrics: Mapping[str, float]) -> str:
     """Return the figures that matter most, each after a comma."""
-    metrics, parts = commit.metrics, [""]
+    parts = [""]
     if "found/animal" in metrics:
         parts.append(f"{metrics['found/animal']:,.0f} animal{'s' * (metrics['found/animal'] != 1)}")
     if count := metrics.get("found/traveller"):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from autotelic import config as configuration
 from autotelic.actors.coordinator import check_fit
@@ -12,9 +11,9 @@ from autotelic.errors import InputError, RunError
 from autotelic.recipes import CameraConfig, Config
 from autotelic.report.follower import following
 from autotelic.storage import lock
-from autotelic.storage.commit import Commit
 from autotelic.storage.comparison import Comparison, Plan
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.storage.writer import new_origin
 from autotelic.studies.study import Study
@@ -27,7 +26,7 @@ def compare(
     variants: Mapping[str, Config],
     seeds: int,
     metric: str | None,
-    out: Path | None,
+    out: str | Place | None,
 ) -> None:
     """Run what a comparison still lacks. It may have more seeds, variants or budget than before."""
     for config in variants.values():
@@ -60,9 +59,7 @@ def compare(
                     from autotelic.actors.trials import run_all
 
                     done = total - len(missing)
-                    failures = run_all(
-                        missing, launcher.stop, lambda n: progress(Commit(count=done + n))
-                    )
+                    failures = run_all(missing, launcher.stop, lambda n: progress(done + n, {}))
                 for failed, reason in failures.items():
                     raise RunError(
                         f"{len(failures)} of {total} runs failed. {failed.path}: {reason}"

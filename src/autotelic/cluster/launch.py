@@ -1,7 +1,6 @@
 """Starting and resuming runs. All input is checked before anything is written."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,13 +14,13 @@ from autotelic.errors import InputError
 from autotelic.recipes import Config
 from autotelic.report.follower import following
 from autotelic.storage import lock
-from autotelic.storage.commit import Commit
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place, place
 from autotelic.storage.reader import StoredRun
-from autotelic.studies.catalogue import errands, study_for
+from autotelic.studies.catalogue import study_for
 from autotelic.studies.study import Crew, Study
 
-Watching = AbstractContextManager[Callable[[Commit], None]]
+Progressed = Callable[[int, Mapping[str, float]], None]  # Takes a count and the latest metrics.
 
 
 @dataclass(frozen=True)
@@ -36,9 +35,9 @@ class Launcher:
 
     address: str | None
     stop: Stop
-    watch: Callable[[RunFolder, float, int], Watching]
+    watch: Callable[[RunFolder, float, int], AbstractContextManager[Progressed]]
 
-    def run(self, config: Config, out: Path | None) -> None:
+    def run(self, config: Config, out: str | Place | None) -> None:
         """Start a run in `out`, or in a new folder under `runs/`."""
         if out:
             folder_at(out).require_unused()
@@ -77,21 +76,22 @@ class Launcher:
         self.stop.listen()
         writer = open_for(study, folder)
         watching = self.watch(folder, study.end, writer.last.count)
-        with following(folder), watching as progress, errands(study, folder):
-            coordinate(study, writer, hire, self.stop, progress)
+        with following(folder), watching as progress, study.errands(folder):
+            coordinate(study, writer, hire, self.stop, lambda c: progress(c.count, c.metrics))
 
 
-def folder_at(out: Path) -> RunFolder:
+def folder_at(out: str | Place) -> RunFolder:
     """Return the folder that `--out` names."""
-    return RunFolder(Path(os.path.expanduser(out)).absolute())
+    return RunFolder(place(out))
 
 
-def make_folder(out: Path | None, name: str) -> RunFolder:
+def make_folder(out: str | Place | None, name: str) -> RunFolder:
     """Make the folder that `--out` names, or else a new one under `runs/`."""
     try:
         folder = folder_at(out) if out else RunFolder.named_for(name)
-        folder.path.mkdir(parents=True, exist_ok=True)
-        folder.lock.touch()
+        if isinstance(folder.lock, Path):
+            folder.path.mkdir(parents=True, exist_ok=True)
+            folder.lock.touch()
     except OSError as error:
         raise InputError(f"--out {out or 'runs'} can't be made: {error.strerror}") from None
     return folder

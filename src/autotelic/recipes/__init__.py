@@ -34,9 +34,9 @@ class Config(Settings):
     )
     device: Device = setting("auto", "Where to simulate and train; auto takes a GPU if it can.")
 
-    def actors(self, shards: int) -> int:
-        """Return how many actors may want a GPU."""
-        return shards + 1
+    def learners(self) -> int:
+        """Return how many actors, besides shards, may want a GPU."""
+        return 1
 
     def nodes(self) -> list[str]:
         """Return the Ray resources that it pins actors to."""
@@ -146,7 +146,7 @@ class CameraConfig(CuriositySettings, Config):
         """Whether any camera is real."""
         return any(camera.real for camera in self.named_cameras.values())
 
-    def actors(self, shards: int) -> int:
+    def learners(self) -> int:
         return 2 * self.population.size + len(self.named_cameras)
 
     def nodes(self) -> list[str]:

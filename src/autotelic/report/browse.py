@@ -13,6 +13,7 @@ from autotelic.report.atlas import write_any_report
 from autotelic.storage import lock
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.storage.reader import open_run
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _HOST = "127.0.0.1"
 
 
-def browse(paths: Sequence[Path], port: int) -> None:
+def browse(paths: Sequence[str], port: int) -> None:
     """Bring MLflow level with these runs and with this folder's; then become its server."""
     folders = [(Comparison.at(path) or open_run(path)).folder.path for path in paths]
     remote = os.environ.get("MLFLOW_TRACKING_URI", "").startswith("http")
@@ -46,7 +47,7 @@ def browse(paths: Sequence[Path], port: int) -> None:
     os.execve(sys.executable, [sys.executable, "-P", *server], environment)
 
 
-def _catch_up(folders: list[Path]) -> str:
+def _catch_up(folders: list[Place]) -> str:
     from autotelic.report.mirror import Mirror
     from autotelic.storage.tracking import Tracking
 
@@ -56,7 +57,7 @@ def _catch_up(folders: list[Path]) -> str:
         known = tracking.folders()
         shared = "MLFLOW_TRACKING_URI" in os.environ  # Such a store may hold other people's runs.
         found = {*_nearby(), *(path for path in known if known[path] == "running" or not shared)}
-        for path in sorted(path for path in found if known.get(path) != "deleted"):
+        for path in sorted((path for path in found if known.get(path) != "deleted"), key=str):
             # One that was moved or damaged must not hide the others.
             with suppress(InputError, RunError):
                 _level(mirror, path)
@@ -69,18 +70,21 @@ def _catch_up(folders: list[Path]) -> str:
     return tracking.uri
 
 
-def _nearby() -> list[Path]:
+def _nearby() -> list[Place]:
     """Return the folders of runs and comparisons in this folder and in `runs/`."""
     places = [RunFolder(path.resolve()) for path in [*Path().glob("*"), *Path().glob("runs/*")]]
-    return [place.path for place in places if os.path.isfile(place.lock)]
+    return [place.path for place in places if os.path.isfile(str(place.lock))]
 
 
-def _level(mirror: "Mirror", path: Path) -> None:
+def _level(mirror: "Mirror", path: Place) -> None:
     """A live run has a follower. Any other gets its atlas first, if that is missing or old."""
     folder = RunFolder(path)
     if lock.holder(folder.lock):
         return
-    commits = [folder.history / "zarr.json", *path.glob("*/seed-*/history.zarr/zarr.json")]
+    folders = [folder]
+    if comparison := Comparison.at(path):
+        folders = [run.folder for runs in comparison.runs().values() for run in runs]
+    commits = [one.history / "zarr.json" for one in folders]
     changed = max((file.stat().st_mtime for file in commits if file.exists()), default=0)
     if changed > (folder.report.stat().st_mtime if folder.report.exists() else 0):
         print(f"Writing the atlas of {path}", file=sys.stderr)

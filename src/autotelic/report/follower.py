@@ -4,14 +4,19 @@ It follows until its input closes, which also happens when the run is killed, an
 the run ended.
 """
 
+import os
 import select
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import gettempdir
+from zlib import crc32
 
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import place
 
 _POLL = 2
 _PATIENCE = 30
@@ -22,9 +27,15 @@ def following(folder: RunFolder) -> Iterator[None]:
     """Follow a run for the length of the block, and then wait a bounded time for the rest."""
     # -P keeps the user's own files from shadowing modules. A new session keeps Ctrl-C away.
     command = [sys.executable, "-P", "-m", __name__, str(folder.path)]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
-    ) as process:
+    # Schedulers send SIGTERM to every descendant, so it is born deaf to that.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    try:
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+        )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    with process:
         try:
             yield
         finally:
@@ -43,6 +54,12 @@ def _warn(reason: str) -> None:
     )
 
 
+def _turns(folder: RunFolder) -> Path:
+    if isinstance(folder.path, Path):
+        return folder.path / "tracking.lock"
+    return Path(gettempdir(), f"autotelic-{crc32(f'{os.getuid()}{folder.path}'.encode())}.lock")
+
+
 def _follow(folder: RunFolder) -> None:
     from filelock import FileLock
 
@@ -55,9 +72,7 @@ def _follow(folder: RunFolder) -> None:
     home = Path((comparison.plan.origin if comparison else StoredRun(folder).attributes)["home"])
     home = home if (home / DATABASE).exists() else Path.cwd()
     mirror, warned, wait = None, False, 0
-    with FileLock(
-        folder.path / "tracking.lock"
-    ):  # The follower of a killed run may still be at it.
+    with FileLock(_turns(folder)):  # The follower of a killed run may still be at it.
         while True:
             last = bool(select.select([sys.stdin], [], [], wait)[0])
             try:
@@ -73,4 +88,4 @@ def _follow(folder: RunFolder) -> None:
 
 
 if __name__ == "__main__":
-    _follow(RunFolder(Path(sys.argv[1])))
+    _follow(RunFolder(place(sys.argv[1])))

@@ -9,6 +9,7 @@ from autotelic.report.snapshots import snapshot
 from autotelic.storage.commit import Status
 from autotelic.storage.comparison import Comparison
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun, open_run
 from autotelic.storage.tracking import TrackedRun, Tracking
 
@@ -21,10 +22,10 @@ class Mirror:
 
     def __init__(self, tracking: Tracking) -> None:
         self._tracking = tracking
-        self._views: dict[Path, TrackedRun] = {}
-        self._cameras: dict[Path, CameraMirror] = {}
+        self._views: dict[Place, TrackedRun] = {}
+        self._cameras: dict[Place, CameraMirror] = {}
 
-    def update(self, path: Path, *, ended: bool = False) -> None:
+    def update(self, path: Place, *, ended: bool = False) -> None:
         """Log what is new in a folder. `ended` says its writer is gone, whatever it recorded."""
         if comparison := Comparison.at(path):
             self._compare(comparison, ended)

@@ -2,7 +2,6 @@
 
 import sys
 import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from safetensors.numpy import load, save
 
 from autotelic.errors import RunError
 from autotelic.storage.folder import replace_file
+from autotelic.storage.places import Place
 
 State = dict[str, NDArray[Any]]
 _KEPT, _CHECKSUM = 2, "crc32"
@@ -22,14 +22,14 @@ def name_for(count: int) -> str:
     return f"{count:012d}.safetensors"
 
 
-def write(path: Path, state: State) -> None:
+def write(path: Place, state: State) -> None:
     """Write a checkpoint."""
     # Safetensors copies an array's memory as it lies, whatever its strides.
     state = {name: np.asarray(array, order="C") for name, array in state.items()}
     replace_file(path, save(state | {_CHECKSUM: _checksum(state)}))
 
 
-def read(path: Path) -> State:
+def read(path: Place) -> State:
     """Read a checkpoint."""
     try:
         state = load(path.read_bytes())
@@ -47,31 +47,34 @@ def _checksum(state: State) -> NDArray[np.uint32]:
     return np.array(total, np.uint32)
 
 
-def newest_sound(folder: Path, committed: str) -> str:
+def newest_sound(folder: Place, committed: str) -> str:
     """Return the committed checkpoint's name, or if that is damaged, the one before it."""
     try:
         read(folder / committed)
     except RunError as error:
-        earlier = [path for path in sorted(folder.glob("*.safetensors")) if path.name < committed]
+        earlier = sorted(
+            path.name for path in folder.glob("*.safetensors") if path.name < committed
+        )
         if not earlier:
             raise
-        read(earlier[-1])
+        read(folder / earlier[-1])
         print(f"Going on from the checkpoint before, since {error}", file=sys.stderr)
-        return earlier[-1].name
+        return earlier[-1]
     return committed
 
 
-def weights(path: Path) -> bytes | None:
+def weights(path: Place) -> bytes | None:
     """Return a safetensors file of the model alone, if the checkpoint has one."""
     state = read(path)
     model = {key.removeprefix("model."): state[key] for key in state if key.startswith("model.")}
     return save(model) if model else None
 
 
-def prune(folder: Path, committed: str | None) -> None:
+def prune(folder: Place, committed: str | None) -> None:
     """Delete all but the committed checkpoint and the one before it."""
-    names = sorted(path.name for path in folder.glob("*.safetensors"))
+    found = [path for path in folder.glob("*") if path.suffix in (".safetensors", ".partial")]
+    names = sorted(path.name for path in found if path.suffix == ".safetensors")
     kept = [name for name in names if committed and name <= committed][-_KEPT:]
-    for path in [*folder.glob("*.safetensors"), *folder.glob("*.partial")]:
+    for path in found:
         if path.name not in kept:
             path.unlink()

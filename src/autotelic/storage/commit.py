@@ -1,5 +1,6 @@
 """What a commit records besides the arrays' lengths."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
@@ -48,6 +49,10 @@ class Commit:
     changes: list[dict[str, Any]] = field(default_factory=list)
     error: str | None = None
     extents: dict[str, Extent] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.checkpoint and not re.fullmatch(r"\d+\.safetensors", self.checkpoint):
+            raise ValueError(f"{self.checkpoint!r} is not the name of a checkpoint")
 
     def span(self, array: str) -> range:
         """Return the rows that an array holds."""

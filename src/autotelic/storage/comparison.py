@@ -1,10 +1,8 @@
 """A comparison on disk: `comparison.json`, and an ordinary run for each variant and seed."""
 
 import json
-import os
 import re
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 from zlib import crc32
 
@@ -12,6 +10,7 @@ from autotelic.errors import InputError
 from autotelic.storage import lock
 from autotelic.storage.commit import FORMAT, Status
 from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.places import Place, place
 from autotelic.storage.reader import StoredRun
 
 
@@ -40,9 +39,9 @@ class Comparison:
     plan: Plan
 
     @classmethod
-    def at(cls, path: str | Path) -> "Comparison | None":
+    def at(cls, path: str | Place) -> "Comparison | None":
         """Return the comparison in a folder, if it holds one."""
-        folder = RunFolder(Path(os.path.expanduser(path)).absolute())
+        folder = RunFolder(place(path))
         if not folder.comparison.is_file():
             return None
         try:

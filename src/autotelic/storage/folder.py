@@ -9,70 +9,71 @@ from pathlib import Path
 from shlex import quote
 
 from autotelic.errors import InputError
+from autotelic.storage.places import Place, place
 
 
 @dataclass(frozen=True)
 class RunFolder:
     """The paths within a run."""
 
-    path: Path
+    path: Place
 
     @property
-    def config(self) -> Path:
+    def config(self) -> Place:
         return self.path / "config.toml"
 
     @property
-    def history(self) -> Path:
+    def history(self) -> Place:
         return self.path / "history.zarr"
 
     @property
-    def metrics(self) -> Path:
+    def metrics(self) -> Place:
         return self.path / "metrics.zarr"
 
     @property
-    def checkpoints(self) -> Path:
+    def checkpoints(self) -> Place:
         return self.path / "checkpoints"
 
     @property
-    def report(self) -> Path:
+    def report(self) -> Place:
         return self.path / "report" / "index.html"
 
     @property
-    def population(self) -> Path:
+    def population(self) -> Place:
         return self.checkpoints / "population"
 
     @property
-    def retired(self) -> Path:
+    def retired(self) -> Place:
         return self.path / "retired"
 
     @property
-    def lineage(self) -> Path:
+    def lineage(self) -> Place:
         return self.path / "lineage.jsonl"
 
     @property
-    def alerts(self) -> Path:
+    def alerts(self) -> Place:
         return self.path / "alerts.jsonl"
 
     @property
-    def alert_pictures(self) -> Path:
+    def alert_pictures(self) -> Place:
         return self.path / "alerts"
 
     @property
-    def last_failure(self) -> Path:
+    def last_failure(self) -> Place:
         return self.path / "last-failure.txt"
 
     @property
-    def comparison(self) -> Path:
+    def comparison(self) -> Place:
         return self.path / "comparison.json"
 
     @property
-    def lock(self) -> Path:
+    def lock(self) -> Place:
         return self.path / "writer.lock"
 
     @classmethod
-    def existing(cls, path: str | Path) -> "RunFolder":
+    def existing(cls, path: str | Place) -> "RunFolder":
         """Return the run at `path`."""
-        folder = cls(Path(os.path.expanduser(path)).absolute())
+        folder = cls(place(path))
         if not folder.config.is_file():
             raise InputError(f"{path} is not a run: it has no config.toml")
         if not folder.history.exists() and not folder.lock.exists():
@@ -116,8 +117,11 @@ class RunFolder:
                 raise InputError(f"--out {self.path} already holds {part.name}; choose another")
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Place, content: bytes) -> None:
     """Write a file so that a reader, a kill or a power cut finds the old one or the new one."""
+    if not isinstance(path, Path):
+        path.write_bytes(content)
+        return
     _make_folder(path.parent)
     partial = path.with_name(f"{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
@@ -152,7 +156,7 @@ def _sync(folder: Path) -> None:
         os.close(descriptor)
 
 
-def trim(folder: Path, allowance: float) -> None:
+def trim(folder: Place, allowance: float) -> None:
     """Delete a folder's oldest files until the rest take no more than this many bytes."""
     files = sorted(
         ((path.stat(), path) for path in folder.glob("*")), key=lambda file: -file[0].st_mtime_ns

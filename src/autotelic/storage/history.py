@@ -2,11 +2,13 @@
 
 Readers go by the consolidated metadata in the root `zarr.json`. Nothing else that is written shows
 until that one file is replaced, and replacing it commits every array, and the `commit` group, at
-once. Writing the root's attributes would erase it, so they never change.
+once. The `zarr.json` of each array and group is a copy that follows it.
 """
 
+import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -20,17 +22,17 @@ from autotelic.errors import RunError
 from autotelic.storage import segments
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Commit
-from autotelic.storage.durable import DurableStore
-from autotelic.storage.folder import rename
+from autotelic.storage.committed import ROOT, Committed
+from autotelic.storage.folder import rename, replace_file
+from autotelic.storage.places import Place
 
-# Zarr reads a missing chunk as zeros. Writing all of them makes a missing one a sign of damage.
-_EVERY_CHUNK: Any = {"write_empty_chunks": True}
+_AT_ONCE = 16
 
 
-def create(path: Path, columns: Mapping[str, Column], attributes: dict[str, Any]) -> None:
+def create(path: Place, columns: Mapping[str, Column], attributes: dict[str, Any]) -> None:
     """Make an empty history. It appears whole or not at all."""
-    draft = path.with_suffix(".draft")
-    root = zarr.create_group(DurableStore(draft), overwrite=True, attributes=attributes)
+    files: dict[str, Any] = {}
+    root = zarr.create_group(files, attributes=attributes)
     for name, column in columns.items():
         root.create_array(
             name,
@@ -43,52 +45,66 @@ def create(path: Path, columns: Mapping[str, Column], attributes: dict[str, Any]
             attributes={"sparse": True} if column.sparse else None,
         )
     root.create_group("commit", attributes=asdict(Commit()))
-    _consolidate(draft)
-    rename(draft, path)
-
-
-def _consolidate(path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Consolidated metadata", ZarrUserWarning)
-        zarr.consolidate_metadata(DurableStore(path))
+        zarr.consolidate_metadata(root.store)
+    if isinstance(path, Path):
+        replace_file((draft := path.with_suffix(".draft")) / ROOT, files[ROOT].to_bytes())
+        rename(draft, path)
+    else:
+        replace_file(path / ROOT, files[ROOT].to_bytes())
 
 
 class HistoryWriter:
-    """Commits rows. Opening it undoes whatever followed the last commit; hold the run's lock."""
+    """Commits rows, over whatever followed the last commit. Hold the run's lock."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        for leftover in list(path.rglob("*.partial")):
+    def __init__(self, path: Place) -> None:
+        for leftover in list(path.rglob("*.partial")) if isinstance(path, Path) else ():
             leftover.unlink()
-        self.last = Commit(**zarr.open_group(path, mode="r")["commit"].attrs)  # type: ignore[arg-type]
-        root = zarr.open_group(DurableStore(path), mode="r+", use_consolidated=False)
-        self._record = root["commit"]
+        self._store = store = Committed(path, read_only=False)
         self._arrays = {
-            name: node.with_config(_EVERY_CHUNK)
-            for name, node in root.members(max_depth=None)
-            if isinstance(node, zarr.Array)
+            name: store.endless(name) for name, node in store.nodes.items() if "shape" in node
         }
-        self._resize(self.last)
+        self._copied: dict[str, str] = {}
         self._shed()
+
+    @property
+    def last(self) -> Commit:
+        """The last commit."""
+        return self._store.commit
 
     def commit(self, commit: Commit, rows: Mapping[str, NDArray[Any]]) -> None:
         """Commit up to `commit.count`: these new `rows`, and those that `BlockWriter`s wrote."""
-        self._resize(commit)
-        for name, values in rows.items():
-            self._arrays[name][self.last.span(name).stop : commit.span(name).stop] = values
-        self._record.update_attributes(asdict(commit))
-        _consolidate(self._path)
-        self.last = commit
+        store = self._store
+
+        def append(name: str) -> None:
+            self._arrays[name][self.last.span(name).stop : commit.span(name).stop] = rows[name]
+
+        _together(append, rows)
+        for name in self._arrays:
+            store.nodes[name]["shape"][0] = commit.span(name).stop
+        store.nodes["commit"]["attributes"] = asdict(commit)
+        replace_file(store.root / ROOT, json.dumps(store.metadata).encode())
+        store.commit = commit
+        _together(self._copy, store.nodes)
         self._shed()
 
-    def _resize(self, commit: Commit) -> None:
-        for name, array in self._arrays.items():
-            if array.shape[0] != (count := commit.span(name).stop):
-                array.resize((count, *array.shape[1:]))
+    def _copy(self, name: str) -> None:
+        node = self._store.nodes[name]
+        content = json.dumps({key: node[key] for key in node if key != "consolidated_metadata"})
+        if self._copied.get(name) != content:
+            replace_file(self._store.root / name / ROOT, content.encode())
+            self._copied[name] = content
 
     def _shed(self) -> None:
         for group, extent in self.last.extents.items():
-            segments.shed(self._path, self._arrays, group, extent)
+            segments.shed(self._store.root, self._arrays, group, extent)
+
+
+def _together(write: Callable[[str], None], names: Iterable[str]) -> None:
+    """None is still at work when this ends, even if one fails."""
+    with ThreadPoolExecutor(_AT_ONCE) as threads:
+        list(threads.map(write, names))
 
 
 class BlockWriter:
@@ -97,12 +113,12 @@ class BlockWriter:
     Writers that work at the same time must keep to different chunks.
     """
 
-    def __init__(self, path: Path, name: str) -> None:
-        if not path.exists():
-            raise RunError(f"a Ray node can't see {path}: put --out on a disk that all nodes share")
-        stored = zarr.open_array(DurableStore(path / name), mode="r+")
-        endless = {**stored.metadata.to_dict(), "shape": (2**40, *stored.shape[1:])}
-        self._array = zarr.Array.from_dict(stored.store_path, endless).with_config(_EVERY_CHUNK)
+    def __init__(self, path: Place, name: str) -> None:
+        if not (path / ROOT).is_file():
+            raise RunError(
+                f"a Ray node can't see {path}: put --out on a disk that all nodes share, or on S3"
+            )
+        self._array = Committed(path, read_only=False).endless(name)
 
     def write(self, first: int, rows: NDArray[Any]) -> None:
         """Write `rows` from row `first` on."""

@@ -1,46 +1,17 @@
-"""One writer for each run. The system drops the lock when its holder dies, even by kill -9."""
+"""One writer for each run, wherever it is kept."""
 
-import fcntl
-import os
-import socket
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import IO
 
-from autotelic.errors import InputError
-
-_TRIES, _PAUSE = 25, 0.01  # `holder` takes the lock for an instant, so one refusal proves nothing.
+from autotelic.storage import flock, lease
+from autotelic.storage.places import Place
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
+def writing(path: Place) -> AbstractContextManager[None]:
     """Hold the lock at `path`, or refuse by naming who does."""
-    with path.open("a+") as file:
-        for _ in range(_TRIES):
-            if _take(file, fcntl.LOCK_EX):
-                break
-            time.sleep(_PAUSE)
-        else:
-            raise InputError(f"{path.parent} is being written by {path.read_text()}")
-        file.truncate(0)
-        file.write(f"pid {os.getpid()} on host {socket.gethostname()}")
-        file.flush()
-        yield
+    return flock.writing(path) if isinstance(path, Path) else lease.writing(path)
 
 
-def holder(path: Path) -> str | None:
+def holder(path: Place) -> str | None:
     """Return the pid and host of the live writer, if there is one."""
-    if not path.exists():
-        return None
-    with path.open() as file:
-        return None if _take(file, fcntl.LOCK_SH) else file.read()
-
-
-def _take(file: IO[str], mode: int) -> bool:
-    try:
-        fcntl.flock(file, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+    return flock.holder(path) if isinstance(path, Path) else lease.holder(path)

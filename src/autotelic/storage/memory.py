@@ -3,9 +3,7 @@
 It is written before the commit of that many rows, and counts only once that is made.
 """
 
-import shutil
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,15 +12,16 @@ from numpy.typing import NDArray
 from zarr.codecs import ZstdCodec
 
 from autotelic.errors import InputError
-from autotelic.storage.durable import DurableStore
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.history import BlockWriter
+from autotelic.storage.places import Place, remove_tree
 from autotelic.storage.reader import StoredRun
+from autotelic.storage.stores import DurableStore, WholeStore
 
 _CHUNK_BYTES = 2**22
 
 
-def _path(folder: RunFolder, count: int) -> Path:
+def _path(folder: RunFolder, count: int) -> Place:
     return folder.path / "memory.zarr" / f"{count:012d}"
 
 
@@ -30,8 +29,8 @@ def write(folder: RunFolder, count: int, arrays: Mapping[str, NDArray[Any]], las
     """Write the memory of `count` rows, and delete the others but that of the `last` commit."""
     path = _path(folder, count)
     for old in path.parent.glob("[0-9]*"):
-        if old != _path(folder, last):
-            shutil.rmtree(old)
+        if old.name != _path(folder, last).name:
+            remove_tree(old)
     group = zarr.open_group(DurableStore(path.parent), mode="a").create_group(path.name)
     for name, array in arrays.items():
         row = [max(1, length) for length in array.shape[1:]]
@@ -49,23 +48,20 @@ def clear_uncommitted(run: StoredRun, name: str) -> None:
     """Zero what a lost round wrote to a sparse array, since the next one may not write over it."""
     array = run[name]
     whole, rest = divmod(run.count, array.chunks[0])
-    for chunk in list((run.folder.history / name / "c").glob("[0-9]*")):
+    for chunk in list[Place]((run.folder.history / name / "c").glob("[0-9]*")):
         if int(chunk.name) == whole and rest:
             blank = np.zeros((array.chunks[0] - rest, *array.shape[1:]), array.dtype)
             BlockWriter(run.folder.history, name).write(run.count, blank)
         elif int(chunk.name) >= whole:
-            shutil.rmtree(chunk)
+            remove_tree(chunk)
 
 
 def read(run: StoredRun, names: tuple[str, ...]) -> dict[str, NDArray[Any]]:
     """Return these arrays of the memory that goes with a run's last commit."""
     path = _path(run.folder, run.count)
     try:
-        stored = {name: zarr.open_array(path / name, mode="r") for name in names}
-        for name, array in stored.items():
-            # Zarr would read a missing chunk as zeros, and compiled code trusts these numbers.
-            if sum(file.is_file() for file in (path / name).rglob("*")) <= array.nchunks:
-                raise ValueError(f"a chunk of {name} is missing")
+        store = WholeStore(path, read_only=True)
+        stored = {name: zarr.open_array(store, path=name, zarr_format=3) for name in names}
         return {name: array[...] for name, array in stored.items()}  # type: ignore[misc]
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"the memory in {path} is damaged: {error}") from None

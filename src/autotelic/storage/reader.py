@@ -2,8 +2,8 @@
 
 import re
 import tomllib
+from functools import cached_property
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,11 @@ from autotelic.setting import flatten
 from autotelic.storage import lock
 from autotelic.storage.columns import split
 from autotelic.storage.commit import FORMAT, Commit, Status
+from autotelic.storage.committed import Committed
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.metrics import Curves, read_curves
+from autotelic.storage.places import Place
+from autotelic.storage.stores import named
 
 
 class StoredRun:
@@ -34,26 +37,20 @@ class StoredRun:
         self.writer = lock.holder(folder.lock)
         self.commit = Commit()
         self.attributes: dict[str, Any] = {"format": FORMAT}
-        self._root: Any = {}
-        if folder.history.exists():
-            self._open_history()
+        self._store = Committed(folder.history) if folder.history.exists() else None
+        if self._store:
+            self.commit, self.attributes = self._store.commit, self._store.metadata["attributes"]
         if self.writer is None:
             self.writer = lock.holder(folder.lock)
 
-    def _open_history(self) -> None:
-        path = self.folder.history
+    @cached_property
+    def _root(self) -> Any:
+        if not self._store:
+            return {}
         try:
-            self._root = zarr.open_group(path, mode="r", use_consolidated=True)
-            self.attributes = dict(self._root.attrs)
-            version = self.attributes["format"]
-            if version <= FORMAT:
-                self.commit = Commit(**self._root["commit"].attrs)
-        except (ValueError, KeyError, TypeError, OSError) as error:
-            raise InputError(f"{path} is damaged, or is not a run's history: {error}") from None
-        if version > FORMAT:
-            raise InputError(
-                f"{path} has format {version}, and this release reads up to {FORMAT}: upgrade it"
-            )
+            return zarr.open_group(self._store, mode="r", zarr_format=3, use_consolidated=True)
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{self.folder.history} is damaged: {error}") from None
 
     @property
     def count(self) -> int:
@@ -87,12 +84,13 @@ class StoredRun:
         return name in self._root
 
     def __getitem__(self, name: str) -> Any:
-        return self._root[name]
+        node = self._root[name]
+        return named(node) if isinstance(node, zarr.Array) else node
 
     def arrays(self) -> dict[str, Any]:
         """Return every array, each still lazy, by its path."""
-        members = self._root.members(max_depth=None) if self.folder.history.exists() else ()
-        return {name: node for name, node in sorted(members) if isinstance(node, zarr.Array)}
+        nodes = self._store.nodes if self._store else {}
+        return {name: self[name] for name in sorted(nodes) if "shape" in nodes[name]}
 
     def row(self, text: str) -> int:
         """Return the row that a user named."""
@@ -102,17 +100,15 @@ class StoredRun:
         return int(text)
 
     def verify(self) -> None:
-        """Refuse a history that lacks a chunk, which Zarr would read as zeros."""
-        for name, node in self.arrays().items() if self.count else ():
-            if node.attrs.get("sparse"):
-                continue
-            first = self.commit.span(name).start // node.chunks[0]
-            for chunk in product(
-                range(first, node.cdata_shape[0]), *map(range, node.cdata_shape[1:])
-            ):
-                path = self.folder.history / name / node.metadata.encode_chunk_key(chunk)
-                if not path.exists():
-                    raise InputError(f"the history is damaged: {path} is missing")
+        """Refuse a history that lacks a chunk, without waiting until that is read."""
+        if not self._store:
+            return
+        found = set(self.folder.history.rglob("*"))
+        for name, node in self.arrays().items():
+            for chunk in product(self._store.held(name), *map(range, node.cdata_shape[1:])):
+                key = f"{name}/{node.metadata.encode_chunk_key(chunk)}"
+                if self.folder.history / key not in found:
+                    self._store.read(key)
 
     def records(
         self, name: str, dtype: np.dtype[Any], start: int = 0, stop: int | None = None
@@ -135,7 +131,7 @@ class StoredRun:
         return read_curves(self.folder.metrics, self.commit, first)
 
 
-def open_run(path: str | Path) -> StoredRun:
+def open_run(path: str | Place) -> StoredRun:
     """Open the run in a folder.
 
     Raises:

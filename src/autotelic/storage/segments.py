@@ -12,6 +12,7 @@ import zarr
 from numpy.typing import NDArray
 
 from autotelic.storage.commit import Extent
+from autotelic.storage.places import Place
 
 FRAMES = 50  # Frames in a file, which are thinned together.
 SEGMENT = 1000  # Rows in a file of any other array. They expire together.
@@ -43,7 +44,7 @@ def within(extent: Extent, keep: NDArray[np.bool_], frame_bytes: int, allowance:
     )
 
 
-def shed(history: Path, arrays: Mapping[str, Any], group: str, extent: Extent) -> None:
+def shed(history: Place, arrays: Mapping[str, Any], group: str, extent: Extent) -> None:
     """Remove what a committed extent has given up. Repeating it does no harm."""
     frames, keep = arrays[f"{group}/frame"], arrays[f"{group}/keep"]
     for start in range(max(extent["settled"], extent["expired"]), extent["thinned"], FRAMES):
@@ -53,14 +54,14 @@ def shed(history: Path, arrays: Mapping[str, Any], group: str, extent: Extent) -
         # Files go oldest first, so after a kill those that are left lie just below `expired`.
         left = []
         for index in reversed(range(extent["expired"] // arrays[name].chunks[0])):
-            if not (file := _file(history / name, arrays[name], index)).exists():
+            if not (file := _file(history / name, arrays[name], index)).is_file():
                 break
             left.append(file)
         for file in reversed(left):
             file.unlink()
-            for folder in file.parents[: arrays[name].ndim - 1]:
+            for folder in file.parents[: arrays[name].ndim - 1] if isinstance(file, Path) else ():
                 folder.rmdir()
 
 
-def _file(path: Path, array: "zarr.Array[Any]", index: int) -> Path:
+def _file(path: Place, array: "zarr.Array[Any]", index: int) -> Place:
     return path / array.metadata.encode_chunk_key((index, *[0] * (array.ndim - 1)))

@@ -24,6 +24,7 @@ from PIL.Image import Image
 from autotelic.storage import checkpoints
 from autotelic.storage.commit import Status
 from autotelic.storage.metrics import Curves
+from autotelic.storage.places import Place, place
 
 # Its log lines can hold the tracking URI, and with it a password.
 logging.getLogger("mlflow").setLevel(logging.CRITICAL + 1)
@@ -56,20 +57,21 @@ class Tracking:
 
     def view_of(
         self,
-        path: Path | None,
+        path: Place | None,
         recipe: str,
         origin: Mapping[str, Any],
         name: str,
         parent: str | None = None,
     ) -> "TrackedRun":
         """Find the MLflow run of a folder, if any, by the `id` in its `origin`, or make it."""
-        identity, place = uuid.UUID(origin["id"]).hex, str(path.resolve()) if path else ""
+        identity, here = uuid.UUID(origin["id"]).hex, str(path.resolve()) if path else ""
         with self._alone():
-            tags = {_ID: identity, _PATH: place} | ({_PARENT: parent} if parent else {})
+            tags = {_ID: identity, _PATH: here} | ({_PARENT: parent} if parent else {})
             experiment = self._experiment(recipe)
             for tracked in _search(self.client, experiment, identity) if self._file else ():
-                if (before := tracked.data.tags[_PATH]) and not os.path.exists(before):  # Moved.
-                    self.client.set_tag(tracked.info.run_id, _PATH, place)
+                before = tracked.data.tags[_PATH]
+                if os.path.isabs(before) and not os.path.exists(before):  # It was moved.
+                    self.client.set_tag(tracked.info.run_id, _PATH, here)
             return _find(self.client, experiment, tags, origin["created"], name)
 
     def _experiment(self, recipe: str) -> str:
@@ -83,15 +85,15 @@ class Tracking:
             self.client.restore_experiment(found.experiment_id)
         return str(found.experiment_id)
 
-    def folders(self) -> dict[Path, str]:
+    def folders(self) -> dict[Place, str]:
         """Return the folder of each run that has no parent, with its status, or else `deleted`."""
         experiments = [one.experiment_id for one in self.client.search_experiments(ViewType.ALL)]
-        found: dict[Path, str] = {}
+        found: dict[Place, str] = {}
         for tracked in self.client.search_runs(experiments, "", ViewType.ALL, _MOST_RUNS):
-            if (place := tracked.data.tags.get(_PATH)) and _PARENT not in tracked.data.tags:
+            if (path := tracked.data.tags.get(_PATH)) and _PARENT not in tracked.data.tags:
                 if tracked.info.lifecycle_stage == "active":
-                    found[Path(place)] = str(TrackedRun(self.client, tracked).status)
-                found.setdefault(Path(place), "deleted")
+                    found[place(path)] = str(TrackedRun(self.client, tracked).status)
+                found.setdefault(place(path), "deleted")
         return found
 
 
@@ -168,7 +170,7 @@ class TrackedRun:
             self._client.log_image(self.id, picture, key=key, step=step, synchronous=True)
             self.remember(f"{key}_step", step)
 
-    def log_weights(self, checkpoint: Path) -> None:
+    def log_weights(self, checkpoint: Place) -> None:
         """Log the model in a checkpoint."""
         if weights := checkpoints.weights(checkpoint):
             self.log_bytes(weights, "weights.safetensors")
@@ -178,11 +180,11 @@ class TrackedRun:
         with TemporaryDirectory() as folder:
             file = Path(folder, name)
             file.write_bytes(content)
-            self.log_file(file, under)
+            self._client.log_artifact(self.id, str(file), under)
 
-    def log_file(self, file: Path, under: str | None = None) -> None:
+    def log_file(self, file: Place, under: str | None = None) -> None:
         """Log a file as an artifact."""
-        self._client.log_artifact(self.id, str(file), under)
+        self.log_bytes(file.read_bytes(), file.name, under)
 
     def set_status(self, status: Status) -> None:
         """Set the status; MLflow never does by itself."""

@@ -75,6 +75,8 @@ class RunWriter:
 
     def require_room(self) -> None:
         """Refuse to start a round on a disk that is nearly full."""
+        if not isinstance(self.folder.path, Path):
+            return
         needed, name = _SPARE_BYTES, self.last.checkpoint
         needed += 3 * (self.folder.checkpoints / name).stat().st_size if name else 0
         if (free := shutil.disk_usage(self.folder.path).free) < needed:

@@ -1,9 +1,6 @@
 """Which study each recipe runs. Each is imported only when it is wanted."""
 
-from contextlib import AbstractContextManager, nullcontext
-
 from autotelic.recipes import CameraConfig, Config, ExplorationConfig, MemoryConfig
-from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.study import Study
 
@@ -26,8 +23,3 @@ def study_for(config: Config, run: StoredRun | None = None) -> Study:
 
     assert isinstance(config, ExplorationConfig)
     return exploration(config, run)
-
-
-def errands(study: Study, folder: RunFolder) -> AbstractContextManager[None]:
-    """Return what a study does beside its rounds, such as sending alerts. Comparisons do none."""
-    return study.errands(folder) if hasattr(study, "errands") else nullcontext()

@@ -1,8 +1,8 @@
 """What the coordinator needs of a study, and what it offers one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from autotelic.recipes import Config
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Extent
+from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 
 
@@ -24,16 +26,20 @@ class Pending(Protocol):
 
 
 class Hosted(Protocol):
-    """Copies of a plain object that live in actors."""
+    """A plain object that lives in an actor."""
 
     def call(self, method: str, *arguments: Any) -> Any:
-        """Call a method on one of them, and wait for the result."""
+        """Call a method, and wait for the result."""
+
+    def start(self, method: str, *arguments: Any) -> Pending:
+        """Call a method, and don't wait."""
+
+
+class Shards(Protocol):
+    """Copies of a plain object that live in actors."""
 
     def map(self, method: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Spread calls over them, and return the results in the order of `calls`."""
-
-    def start(self, method: str, *arguments: Any) -> Pending:
-        """Call a method on the first of them, and don't wait."""
 
 
 class Crew(Protocol):
@@ -42,7 +48,7 @@ class Crew(Protocol):
     def learner(self, build: Callable[[], Any]) -> Hosted:
         """Host one object that has state."""
 
-    def shards(self, build: Callable[[], Any], most: int) -> Hosted:
+    def shards(self, build: Callable[[], Any], most: int) -> Shards:
         """Host up to `most` interchangeable objects, whose calls can safely be repeated."""
 
     def keeper(self, build: Callable[[], Any]) -> Hosted:
@@ -81,23 +87,19 @@ class Round:
 
 
 class Study(Protocol):
-    """One kind of study. Until it is started it can be sent to another process."""
+    """One kind of study. Until it is started it can be sent to another process.
 
-    @property
-    def config(self) -> Config:
-        """Its settings, with every choice that depends on the world made."""
+    Attributes:
+        config: Its settings, with every choice that depends on the world made.
+        end: The row at which it is finished, which may be infinity.
+        columns: The arrays of its history.
+        attributes: What a reader of the history needs to know besides.
+    """
 
-    @property
-    def end(self) -> float:
-        """The row at which it is finished, which may be infinity."""
-
-    @property
-    def columns(self) -> Mapping[str, Column]:
-        """The arrays of its history."""
-
-    @property
-    def attributes(self) -> Mapping[str, Any]:
-        """What a reader of the history needs to know besides."""
+    config: Config
+    end: float
+    columns: Mapping[str, Column]
+    attributes: Mapping[str, Any]
 
     def start(self, crew: Crew, run: StoredRun) -> None:
         """Start the actors, and bring them to the run's last commit."""
@@ -108,5 +110,9 @@ class Study(Protocol):
     def round(self, start: int, stop: int) -> Round:
         """Make these rows."""
 
-    def save(self, checkpoint: Path) -> None:
+    def save(self, checkpoint: Place) -> None:
         """Write all that `start` would need, besides the history."""
+
+    def errands(self, folder: RunFolder) -> AbstractContextManager[None]:
+        """Return what it does beside its rounds, such as sending alerts. Comparisons do none."""
+        return nullcontext()

@@ -8,25 +8,19 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
-import psutil
-
 from autotelic.storage import journal
-from autotelic.storage.exchange import Exchange, Unreachable
+from autotelic.storage.exchange import Exchange
+from tests.servers import make_bucket, start, start_store
 from tests.support import AUTOTELIC, TINY, rows_in, wait_for
 
 URL, NAMES = "s3://models/valley", ("east", "south", "west")
-KEYS = {"AWS_ACCESS_KEY_ID": "site", "AWS_SECRET_ACCESS_KEY": "s3cret-of-the-store"}
-SERVER = (
-    "weed server -dir=weed -ip=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=100 "
-    "-s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0 -s3.config=s3.json "
-    "-filer.localSocket=filer.sock -s3.localSocket=s3.sock"
-)
 SITE = """
 import pathlib, sys, time
 from autotelic.storage import exchange
+from tests.servers import make_bucket, start, start_store
 from tests.support import run_here
 exchange._PATIENCE = 4
 path, *keys = sys.argv[1:]
@@ -36,43 +30,8 @@ SETTINGS = *TINY, "budget=forever", "frame=64", "population.size=1", "population
 SETTINGS += "policy=patrol", "detector=model", "model.life.epochs=9999", "federation.poll=1"
 
 
-def start(stack, name, *command, **options):
-    with open(f"{name}.log", "w") as log:
-        process = psutil.Popen(command, stdout=log, stderr=log, **options)
-
-    @stack.callback
-    def kill():
-        with suppress(psutil.NoSuchProcess):
-            for member in [*process.children(recursive=True), process]:
-                member.kill()
-
-    return process
-
-
 def ip(command):
     return subprocess.check_output(["ip", *command.split()])
-
-
-def start_store(stack):
-    login = dict(zip(("accessKey", "secretKey"), KEYS.values(), strict=True))
-    user = {"name": "site", "credentials": [login], "actions": ["Admin"]}
-    Path("s3.json").write_text(json.dumps({"identities": [user]}))
-    Path("weed").mkdir()
-    trace = "strace -f --seccomp-bpf -s0 -e trace=connect,sendto,sendmsg,sendmmsg -o weed.trace"
-    start(stack, "weed", *trace.split(), *SERVER.split())
-    os.environ |= KEYS | {"AWS_ENDPOINT_URL": "http://127.0.0.1:8333"}
-
-
-def make_bucket():
-    """The first write by an administrator makes it."""
-
-    def made():
-        with suppress(Unreachable):
-            Exchange("s3://models").put("ready", bytes(10_000))
-            return True
-        return False
-
-    wait_for(made)
 
 
 def start_site(stack, name, *command):

@@ -11,7 +11,8 @@ import pytest
 from autotelic.errors import InputError
 from autotelic.learners.curiosity.federation import Label, Update, merge
 from autotelic.storage import exchange
-from autotelic.storage.exchange import Exchange, Unreachable
+from autotelic.storage.exchange import Exchange
+from autotelic.storage.s3 import Unreachable
 from autotelic.studies.federating import files
 from autotelic.studies.federating.merging import Merged, Merger, Refused
 from tests.worlds.camera.onvif.mock import Served

@@ -1,25 +1,11 @@
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
 
-import pytest
-
-from tests.studies.federating.network import KEYS
-from tests.support import ROOT, loopback_only
+from tests.servers import KEYS, play_alone
 
 
 def test_a_site_that_is_cut_off_watches_on_and_rejoins_and_no_frames_cross(tmp_path):
-    for needed in ("weed", "strace"):
-        if not shutil.which(needed):
-            pytest.skip(f"needs {needed} on the PATH: .ci/run installs it")
-    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "PYTHONPATH": str(ROOT)}
-    command = loopback_only(sys.executable, "-m", "tests.studies.federating.network")
-    printed = subprocess.check_output(
-        command, cwd=tmp_path, env=environment | {"OMP_NUM_THREADS": "1"}
-    )
+    printed = play_alone("tests.studies.federating.network", tmp_path, needs=["weed", "strace"])
     sizes, counted = json.loads(printed)
     assert {path.split("/")[-1] for path in sizes} == {"slot-00.safetensors", "status.json"}
     for sent, frames, trainings in counted.values():

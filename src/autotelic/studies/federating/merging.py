@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autotelic.learners.curiosity.federation import Rejected, Update, merge
-from autotelic.storage.exchange import Exchange, Unreachable
+from autotelic.storage.exchange import Exchange
+from autotelic.storage.s3 import Unreachable
 from autotelic.studies.federating import files
 
 

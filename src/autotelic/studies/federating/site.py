@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from autotelic.learners.curiosity.federation import Label, Rejected, Update, architecture
 from autotelic.learners.curiosity.state import State
 from autotelic.recipes import CameraConfig
-from autotelic.storage.exchange import Exchange, Unreachable
+from autotelic.storage.exchange import Exchange
 from autotelic.storage.reader import StoredRun
+from autotelic.storage.s3 import Unreachable
 from autotelic.studies.federating import files
 
 _PATIENCE = 5  # Seconds that the start and the end of a run wait for the store.

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from operator import attrgetter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ from autotelic.errors import InputError
 from autotelic.recipes import MemoryConfig
 from autotelic.storage import memory
 from autotelic.storage.columns import Column
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.remembering.material import unlearned
-from autotelic.studies.study import Crew, Round
+from autotelic.studies.study import Crew, Round, Study
 from autotelic.worlds.footage import SPECTROGRAM
 
 _WORDS = ("text", "source", "origin", "fingerprint")
@@ -24,8 +24,11 @@ _CHUNK = 100  # Rows in a file of pictures or of sounds.
 _SCENE, _BLOCK, _ROUND = 100, 10_000, 100_000
 
 
-class Remembering:
+class Remembering(Study):
     """The arrays, rounds and metrics of a memory run."""
+
+    config: MemoryConfig
+    end: int
 
     def __init__(self, config: MemoryConfig, run: StoredRun | None = None) -> None:
         self.config, self._first = config, run.count if run else 0
@@ -75,7 +78,7 @@ class Remembering:
         metrics = self._keeper.call("merge", self._shards.map("learn", blocks))
         return Round({name: np.array(columns[name], "T") for name in _WORDS}, metrics)
 
-    def save(self, checkpoint: Path) -> None:
+    def save(self, checkpoint: Place) -> None:
         self._keeper.call("save", checkpoint)
 
     def _blocks(self, start: int, stop: int) -> Iterator[tuple[int, int]]:

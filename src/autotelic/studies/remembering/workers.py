@@ -1,7 +1,6 @@
 """The objects that actors host: shards that learn blocks, and the keeper that merges them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from autotelic.learners.memory.hypernetwork import Hypernetwork
 from autotelic.storage import checkpoints, memory
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.history import BlockWriter
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.remembering.recall import StoredMemory
 from autotelic.worlds.footage.items import Reader, Size
@@ -72,7 +72,7 @@ class Keeper:
             "held/forgotten": contents.first,
         }
 
-    def save(self, checkpoint: Path) -> None:
+    def save(self, checkpoint: Place) -> None:
         """Store the memory. The checkpoint says only which rows it holds."""
         contents = self._memory.contents
         count = contents.first + len(contents)

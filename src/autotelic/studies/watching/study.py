@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,9 +19,10 @@ from autotelic.storage.columns import split
 from autotelic.storage.commit import CAMERAS, NO_ROWS
 from autotelic.storage.exchange import Exchange
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.federating.site import Site
-from autotelic.studies.study import Crew, Round
+from autotelic.studies.study import Crew, Round, Study
 from autotelic.studies.watching import disk, webhook
 from autotelic.studies.watching.alerts import AlertLog
 from autotelic.studies.watching.population import Population
@@ -36,12 +36,14 @@ from autotelic.worlds.camera.virtual import VirtualCamera
 _POLL, _ANSWER = 0.1, 1  # Seconds.
 
 
-class Watching:
+class Watching(Study):
     """The rounds of a camera run.
 
     Simulated cameras take equal shares of each cycle, and wait at its end for its training, so
     that a run repeats. With a real camera nothing waits: the cycle lasts until training is done.
     """
+
+    config: CameraConfig
 
     def __init__(self, config: CameraConfig, run: StoredRun | None) -> None:
         if config.frame == "auto":
@@ -111,7 +113,7 @@ class Watching:
             count = self._collect(count, stop)
         return Round(self._rows(count), self._metrics(count), count, self._extents)
 
-    def save(self, checkpoint: Path) -> None:
+    def save(self, checkpoint: Place) -> None:
         parts = {CAMERAS + post.name: post.state for post in self._posts}
         if self._population:
             parts["population"] = self._population.state()
