@@ -25,6 +25,11 @@ BENCHMARKS = {
     "sentences": "memory",
     "scenes": "memory",
     "lifetime": "memory",
+    "two_cores": "scaling",
+    "many_shards": "scaling",
+    "limits": "scaling",
+    "long_discovery": "endurance",
+    "long_watch": "endurance",
     "atlas": "atlas",
     "commands": "commands",
 }

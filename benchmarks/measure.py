@@ -62,13 +62,17 @@ class Usage:
     """What a command and all of its descendants used. Memory sums resident sets, in GB."""
 
     seconds: float
-    memory: float
+    memories: list[float]
     busy_cores: float
 
+    @property
+    def memory(self) -> float:
+        return max(self.memories)
 
-def watch(folder: Path, *command: object) -> Usage:
-    """Run a command to its end."""
-    began, memory, spent = time.perf_counter(), 0, {}
+
+def watch(folder: Path, *command: object, sample: Callable[[], None] = lambda: None) -> Usage:
+    """Run a command to its end, and call `sample` every few seconds."""
+    began, memories, spent = time.perf_counter(), [], {}
     process = psutil.Popen(
         list(map(str, command)), cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
@@ -78,9 +82,11 @@ def watch(folder: Path, *command: object) -> Usage:
             for member in [process, *process.children(recursive=True)]:
                 resident += member.memory_info().rss
                 spent[member.pid] = sum(member.cpu_times()[:2])
-        memory = max(memory, resident)
+        memories.append(resident / 1e9)
+        if len(memories) % 25 == 0:
+            sample()
         time.sleep(0.2)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     seconds = time.perf_counter() - began
-    return Usage(seconds, memory / 1e9, sum(spent.values()) / seconds)
+    return Usage(seconds, memories, sum(spent.values()) / seconds)

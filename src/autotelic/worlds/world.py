@@ -1,6 +1,6 @@
 """What a goal explorer needs of a world."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -96,10 +96,10 @@ def observations(outcomes: NDArray[Any]) -> NDArray[Any]:
     return outcomes["observation"] if outcomes.dtype.names else outcomes
 
 
-def without_pictures(outcomes: NDArray[Any]) -> NDArray[Any]:
-    """Return a copy of outcomes that are records, with all fields but `observation`."""
-    names = [name for name in outcomes.dtype.names or () if name != "observation"]
-    return repack_fields(outcomes[names]) if names else np.zeros(len(outcomes), [])
+def without(rows: NDArray[Any], fields: Container[str]) -> NDArray[Any]:
+    """Return a copy of rows that lacks these fields. Rows that are no records keep none."""
+    names = [name for name in rows.dtype.names or () if name not in fields]
+    return repack_fields(rows[names]) if names else np.zeros(len(rows), [])
 
 
 class Described(Protocol):

@@ -43,7 +43,7 @@ def test_after_the_random_start_it_mutates_the_row_nearest_to_a_goal():
     assert 0.9 < abs(goals).max() / CONFIG.explorer.box <= 1
     distances = ((goals[:, None] - explorer.codes) ** 2).sum(axis=2)
     np.testing.assert_array_equal(parents, distances.argmin(axis=1))
-    assert 0 < abs(proposal.params["m"][10:] - params["m"][parents]).mean() < 0.1
+    assert 0 < abs(explorer.ask(60)["m"][10:] - params["m"][parents]).mean() < 0.1
 
 
 def test_seeds_differ():

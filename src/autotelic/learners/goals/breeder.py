@@ -1,58 +1,88 @@
-"""Making the parameters of a world whose parameters are records."""
+"""Making the parameters of a world whose parameters are records.
 
-import math
+This needs nothing of the history but what its orders hold, so shards can do it.
+"""
+
+import pickle
+import zlib
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autotelic.learners.goals.experience import Experience
-from autotelic.learners.goals.index import Integers
-from autotelic.learners.goals.screen import Screen
+from autotelic.learners.goals.settings import ExplorerSettings
 from autotelic.seeds import Stream, generator
-from autotelic.worlds.world import Breeding
+from autotelic.worlds.world import Breeding, Described, Schema, without
 
+# An experiment as a parent: its parameters and outcome, compressed, and the floats of its preview.
+PACKED = np.dtype([("row", "O"), ("preview", "O")])
+# What to make for one row: how many candidates, from which packed row (or none), and how unlike it.
+ORDER = np.dtype([("rivals", "i4"), ("parent", "O"), ("scale", "f8")])
 _BATCH = 25  # Rows whose candidates are held at once.
-_GENTLE = 0.25
 
 
 class Breeder:
-    """Has the world draw or mutate `rivals` candidates for each row, and keeps one."""
+    """Has the world draw or mutate candidates for each row, and keeps one."""
 
-    def __init__(self, world: Any, experience: Experience, rivals: int, seed: int) -> None:
+    def __init__(self, world: Any, seed: int, *, screening: bool) -> None:
         self._world: Breeding = world
-        self._dtype, self._experience = world.schema.params, experience
-        self._rivals, self._seed = rivals, seed
-        self._screen = Screen(experience, world.preview) if rivals > 1 else None
+        self._seed, self._preview = seed, world.preview if screening else None
+        schema: Schema = world.schema
+        self._params = schema.params
+        self._outcome = without(np.empty(0, schema.outcome), ["observation"]).dtype
 
-    def breed(self, first: int, parents: Integers, steered: set[int]) -> NDArray[Any]:
-        """Return a child of each parent, or a new draw for -1, as the rows from `first` on.
+    def pack(self, params: NDArray[Any], outcomes: NDArray[Any]) -> NDArray[Any]:
+        """Return what to keep of these experiments. Lenia's take a twentieth of the room so."""
+        packed, outcomes = np.empty(len(params), PACKED), without(outcomes, ["observation"])
+        for i, (one, outcome) in enumerate(zip(params, outcomes, strict=True)):
+            preview = np.array(self._preview(one) if self._preview else [], float)
+            packed[i] = zlib.compress(one.tobytes() + outcome.tobytes(), 1), preview.tobytes()
+        return packed
 
-        Those at the places `steered` are wanted for their likeness: they change less, and have no
-        rivals, since the screen prefers what is rare.
-        """
-        screen = self._screen if self._screen and self._screen.ready else None
-        chosen = []
-        for start in range(0, len(parents), _BATCH):
-            batch = parents[start : start + _BATCH].tolist()
-            candidates = np.empty((len(batch), self._rivals if screen else 1), self._dtype)
-            for i, parent in enumerate(batch):
-                count, scale = candidates.shape[1], 1.0
-                if parent >= 0 and start + i in steered:
-                    count, scale = 1, _GENTLE
-                elif parent >= 0:
-                    niche = self._experience.kinds[self._experience.niches(parent)[0]]
-                    count = math.ceil(count * niche.screened)
-                self._fill(candidates[i, :count], first + start + i, parent, scale)
-                candidates[i, count:] = candidates[i, 0]
-            chosen.append(screen.choose(candidates) if screen else candidates[:, 0])
-        return np.concatenate(chosen)
+    def unpack(self, row: bytes) -> tuple[Any, Any]:
+        """Return the parameters and the outcome in one packed row."""
+        content = bytearray(zlib.decompress(row))
+        params = np.frombuffer(content, self._params, 1)[0]
+        return params, np.ndarray(1, self._outcome, content, self._params.itemsize)[0]
 
-    def _fill(self, candidates: NDArray[Any], row: int, parent: int, scale: float) -> None:
-        rng, known = generator(self._seed, Stream.PROPOSAL, row), self._experience
-        for i in range(len(candidates)):
-            if parent < 0:
-                candidates[i] = self._world.sample(rng, row)
-            else:
-                params, outcome = known.params.array[parent], known.records.array[parent]
-                candidates[i] = self._world.mutate(params, outcome, rng, scale)
+    def breed(self, first: int, orders: NDArray[Any], judge: bytes | None) -> NDArray[Any]:
+        """Return the parameters of the rows from `first` on. `judge` is the screen's model."""
+        params = np.empty(len(orders), self._params)
+        for start in range(0, len(orders), _BATCH):
+            batch = orders[start : start + _BATCH].tolist()
+            litters = [self._litter(first + start + i, *order) for i, order in enumerate(batch)]
+            best = self._best(litters, judge) if judge else [0] * len(litters)
+            for i, (litter, place) in enumerate(zip(litters, best, strict=True), start):
+                params[i] = litter[place]
+        return params
+
+    def _litter(self, row: int, rivals: int, parent: bytes | None, scale: float) -> list[Any]:
+        rng = generator(self._seed, Stream.PROPOSAL, row)
+        if parent is None:
+            return [self._world.sample(rng, row) for _ in range(rivals)]
+        params, outcome = self.unpack(parent)
+        return [self._world.mutate(params, outcome, rng, scale) for _ in range(rivals)]
+
+    def _best(self, litters: list[list[Any]], judge: bytes) -> list[int]:
+        """Only those whose preview starts as the first's does compete, so no kind takes over."""
+        assert self._preview
+        previews = [np.array([self._preview(one) for one in litter]) for litter in litters]
+        ends = np.cumsum([len(litter) for litter in litters])
+        promises = np.split(_model(judge).predict(np.concatenate(previews)), ends[:-1])
+        return [
+            int(np.where(seen[:, 0] == seen[0, 0], promise, -np.inf).argmax())
+            for seen, promise in zip(previews, promises, strict=True)
+        ]
+
+
+def breeder_for(world: Described, settings: ExplorerSettings, seed: int) -> Breeder | None:
+    """Return the breeder of a world whose parameters are records, given settled `settings`."""
+    records = world.schema.bounds is None
+    return Breeder(world, seed, screening=settings.screen > 1) if records else None
+
+
+@lru_cache(1)
+def _model(judge: bytes) -> Any:
+    """It comes from this run's own learner, and is never stored."""
+    return pickle.loads(judge)

@@ -58,7 +58,7 @@ def first_unusable(vectors: NDArray[np.float64]) -> int:
 
 def failures(outcomes: NDArray[Any]) -> NDArray[np.bool_] | None:
     """Return which of these outcomes are of failed experiments, or None if none is."""
-    if outcomes.dtype.names:
+    if outcomes.dtype.names is not None:
         return outcomes["failed"] > 0 if "failed" in outcomes.dtype.names else None
     if outcomes.dtype == np.uint8:
         return None

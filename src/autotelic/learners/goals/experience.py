@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from autotelic.learners.goals.checks import failures
 from autotelic.learners.goals.index import Floats, Index, Integers
 from autotelic.rows import Rows
-from autotelic.worlds.world import Schema, without_pictures
+from autotelic.worlds.world import Schema, without
 
 _MOST_LEAVES = 256
 _FEW_AXES = 10
@@ -19,7 +19,8 @@ class Experience:
 
     Attributes:
         outcomes: The index of the codes.
-        records: Outcomes that are records, without their observations.
+        params: Vectors, or else rows that a `Breeder` has packed.
+        records: The `essentials` of outcomes that are records.
         kinds: What each niche stands for.
         moved: The number of rows when the codes last moved, or 0.
         bounds: The lows and highs of vector parameters, shape (2, p).
@@ -46,7 +47,7 @@ class Experience:
         self.goals.extend(goals)
         self.parents.extend(parents)
         if outcomes.dtype.names:
-            self.records.extend(without_pictures(outcomes))
+            self.records.extend(essentials(outcomes))
             codes = self.with_traits(codes, self.records.array[len(self.records) - len(codes) :])
         if (failed := failures(outcomes)) is not None:
             codes = codes.copy()
@@ -92,6 +93,13 @@ class Experience:
                 parents[:, None] < 0, np.nan, self.outcomes.points[parents]
             )
         return aims
+
+
+def essentials(outcomes: NDArray[Any]) -> NDArray[Any]:
+    """Return all that an explorer reads of outcomes, besides their summaries."""
+    if not outcomes.dtype.names:
+        return outcomes
+    return without(outcomes, set(outcomes.dtype.names) - {"traits", "niche", "failed", "label"})
 
 
 def _index(dimensions: int) -> Index:

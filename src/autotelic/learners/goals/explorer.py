@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from autotelic.devices import Device
 from autotelic.errors import InputError
-from autotelic.learners.goals.breeder import Breeder
+from autotelic.learners.goals.breeder import ORDER, breeder_for
 from autotelic.learners.goals.checks import finite_rows, rows_of
 from autotelic.learners.goals.choices import dimensions, settle
 from autotelic.learners.goals.chooser import Chooser
@@ -18,6 +18,7 @@ from autotelic.learners.goals.experience import Experience
 from autotelic.learners.goals.index import Floats, Integers
 from autotelic.learners.goals.interest.base import draw_uniform
 from autotelic.learners.goals.inverse import INVERSES
+from autotelic.learners.goals.screen import Screen
 from autotelic.learners.goals.settings import ExplorerSettings
 from autotelic.learners.goals.spaces import make_space
 from autotelic.learners.goals.spaces.pretraining import make_examples
@@ -26,11 +27,14 @@ from autotelic.learners.goals.steering import steer
 from autotelic.seeds import Stream, generator
 from autotelic.worlds.world import Described, no_bounds
 
+_GENTLE = 0.25
+
 
 class Proposal(NamedTuple):
     """Experiments to run, and why. A random one has a NaN goal and the parent -1.
 
-    In motor babbling, the goal is the outcome that was predicted.
+    In motor babbling, the goal is the outcome that was predicted. Where parameters are records,
+    `params` holds orders for a `Breeder` when it is proposed, and packed rows when it is learned.
     """
 
     params: NDArray[Any]
@@ -50,6 +54,7 @@ class Explorer:
 
     Attributes:
         summarise: Turns outcomes into what `learn` takes.
+        breeder: Carries out its orders, if the world's parameters are records.
     """
 
     def __init__(
@@ -81,11 +86,8 @@ class Explorer:
         self._chooser = Chooser(settings, self._experience, box, seed)
         self._liked: NDArray[Any] | None = None
         self._inverse = INVERSES[settings.inverse](settings, self._experience, seed)
-        self._breeder = (
-            Breeder(world, self._experience, settings.screen, seed)
-            if schema.bounds is None
-            else None
-        )
+        self.breeder = breeder_for(world, settings, seed)
+        self._screen = Screen(self._experience) if self.breeder and settings.screen > 1 else None
         self._seed, self._random_start = seed, int(settings.random_start)
         self._asked: Proposal | None = None
 
@@ -118,8 +120,10 @@ class Explorer:
             raise RuntimeError("ask was called twice: tell the outcomes of the last ask first")
         if not hasattr(count, "__index__") or count < 1:
             raise InputError(f"count must be a whole number of at least 1, not {count!r}")
-        self._asked = self.propose(count)
-        return self._asked.params
+        self._asked = asked = self.propose(count)
+        if self.breeder:
+            return self.breeder.breed(len(self), asked.params, self.judge())
+        return asked.params
 
     def tell(self, params: ArrayLike, outcomes: ArrayLike) -> None:
         """Learn from the experiments of the last `ask`, with the parameters that were really used.
@@ -135,6 +139,7 @@ class Explorer:
         _, goal, parent = self._asked
         params = finite_rows("params", params, self._schema.params, len(parent))
         outcomes = rows_of("outcomes", outcomes, self._schema.outcome, len(parent))
+        params = self.breeder.pack(params, outcomes) if self.breeder else params
         self.learn(Proposal(params, goal, parent), self.summarise(outcomes), outcomes)
         self._asked = None
 
@@ -143,11 +148,14 @@ class Explorer:
         goals = finite_rows("goals", goals, np.dtype(("f8", (self._axes,))))
         self._require_experience()
         params = self._inverse.reach(goals)[0]
-        return params if self._breeder else np.clip(params, *self._experience.bounds)
+        if self.breeder:
+            unpacked = [self.breeder.unpack(row)[0] for row in params["row"]]
+            return np.array(unpacked, self._schema.params)
+        return np.clip(params, *self._experience.bounds)
 
     def predict(self, params: ArrayLike) -> Floats:
         """Return the point of the goal space that each row of `params` is expected to reach."""
-        if self._breeder:
+        if self.breeder:
             raise InputError("predict needs parameters that are a plain vector")
         params = finite_rows("params", params, self._schema.params)
         self._require_experience()
@@ -158,16 +166,20 @@ class Explorer:
         self._liked = rows_of("outcomes", outcomes, self._schema.outcome)
 
     def propose(self, count: int) -> Proposal:
-        """Return what `ask` would, with the reasons. The same call gives the same answer."""
+        """Return the next experiments, with the reasons. The same call gives the same answer."""
         first = len(self)
         start = self._random_start if self._experience.outcomes.stored > 1 else first + count
-        if first >= start and not self.settings.fresh and not self._breeder:
+        if first >= start and not self.settings.fresh and not self.breeder:
             return self._aim(first, count)
-        random = [
-            row < start or generator(self._seed, Stream.DETOUR, row).random() < self.settings.fresh
-            for row in range(first, first + count)
-        ]
-        return self._choose(first, count, np.array(random))
+        random = np.arange(first, first + count) < start
+        for i in np.flatnonzero(~random).tolist() if self.settings.fresh else ():
+            chance = generator(self._seed, Stream.DETOUR, first + i).random()
+            random[i] = chance < self.settings.fresh
+        return self._choose(first, count, random)
+
+    def judge(self) -> bytes | None:
+        """Return the model that chooses among the candidates of its orders, if there is one."""
+        return self._screen.judge() if self._screen else None
 
     def learn(self, tried: Proposal, summaries: NDArray[Any], outcomes: NDArray[Any]) -> None:
         """Do what `tell` does, for outcomes that `summarise` has reduced. Pictures may be gone."""
@@ -198,12 +210,12 @@ class Explorer:
     def _choose(self, first: int, count: int, random: NDArray[np.bool_]) -> Proposal:
         """Propose rows of which some, or all, are random."""
         goals, parents = np.full((count, self._axes), np.nan), np.full(count, -1)
-        if self._breeder:
+        if self.breeder:
             steered: list[int] = []
             if not random.all():
                 goals, steered = self._goals(first, count)
                 parents = np.where(random, -1, self._experience.outcomes.nearest(goals))
-            params = self._breeder.breed(first, parents, set(steered))
+            params = self._orders(parents, steered)
         else:
             params = draw_uniform(self._experience.bounds, self._inverse.key, first, count)
             if not random.all():
@@ -211,6 +223,21 @@ class Explorer:
                 params[~random], parents[random] = aimed[~random], -1
         goals[random] = np.nan
         return Proposal(params, goals, parents)
+
+    def _orders(self, parents: Integers, steered: list[int]) -> NDArray[Any]:
+        """Rows that are `steered` are wanted for their likeness: they change less, and have no
+        rivals, since the screen prefers what is rare."""
+        known, bred = self._experience, parents >= 0
+        orders = np.empty(len(parents), ORDER)
+        orders["rivals"], orders["scale"] = self.settings.screen if self.judge() else 1, 1
+        if bred.any():
+            orders["parent"][bred] = known.params.array["row"][parents[bred]]
+            screened = np.array([kind.screened for kind in known.kinds])
+            shares = screened[known.niches(0)[parents[bred]]]
+            orders["rivals"][bred] = np.ceil(orders["rivals"][bred] * shares)
+        gentle = [i for i in steered if bred[i]]
+        orders["rivals"][gentle], orders["scale"][gentle] = 1, _GENTLE
+        return orders
 
     def _aim(self, first: int, count: int) -> Proposal:
         """Propose vectors of which none is random."""

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from autotelic.learners.goals.experience import essentials
 from autotelic.learners.goals.explorer import Explorer, Proposal
 from autotelic.recipes import ExplorationConfig
 from autotelic.storage import checkpoints
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.exploration.rounds import (
+    Aids,
     Block,
     Explored,
     explore,
@@ -22,9 +24,10 @@ from autotelic.studies.exploration.rounds import (
     spans,
 )
 from autotelic.studies.exploration.shard import BULK, Shard
-from autotelic.worlds.world import Described, Schema, without_pictures
+from autotelic.worlds.world import Described, Schema, without
 
-_READ_BYTES = 2**23
+_READ_BYTES = 2**25
+_LARGE_ROUND = 500  # Below this, encoding is not worth importing torch in every shard.
 
 
 class Guides(NamedTuple):
@@ -77,22 +80,26 @@ class Learner:
     def _read(
         self, run: StoredRun, schema: Schema, start: int, stop: int
     ) -> tuple[Proposal, Block]:
-        blocks, step = [], max(1, _READ_BYTES // schema.outcome.itemsize)
+        proposals, blocks, breeder = [], [], self.explorer.breeder
+        step = max(1, _READ_BYTES // schema.outcome.itemsize)
         for first in range(start, max(stop, start + 1), step):
             end = min(first + step, stop)
             outcomes = run.records("" if schema.outcome.names else BULK, schema.outcome, first, end)
-            small = without_pictures(outcomes) if schema.pictures else outcomes
-            blocks.append(Block(small, self.explorer.summarise(outcomes)))
-        params = run.records("params", schema.params, start, stop)
-        tried = Proposal(params, run["goal"][start:stop], run["parent"][start:stop])
-        return tried, join_blocks(blocks)
+            params = run.records("params", schema.params, first, end)
+            kept = breeder.pack(params, outcomes) if breeder else params
+            proposals.append(Proposal(kept, run["goal"][first:end], run["parent"][first:end]))
+            small = without(outcomes, [BULK]) if schema.pictures else outcomes
+            blocks.append(Block(essentials(small), self.explorer.summarise(outcomes)))
+        return join_proposals(proposals), join_blocks(blocks)
 
-    def propose(self, stop: int) -> Proposal:
+    def propose(self, stop: int) -> tuple[Proposal, Aids]:
         """Propose the rows that are missing up to `stop`."""
-        whole = self.explorer.propose(stop - len(self.explorer))
-        if not self._waiting:
-            return whole
-        return Proposal._make(part[self._count - len(self.explorer) :] for part in whole)
+        tried = self.explorer.propose(stop - len(self.explorer))
+        if self._waiting:
+            tried = Proposal._make(part[self._count - len(self.explorer) :] for part in tried)
+        # Only for a whole round, since its summaries must be all pictures or all codes.
+        lend = len(tried.goal) == self._round >= _LARGE_ROUND
+        return tried, Aids(self.explorer.judge(), self.explorer.space.frozen() if lend else None)
 
     def learn(self, tried: Proposal, block: Block) -> None:
         """Take in the next rows."""
@@ -117,7 +124,7 @@ class Learner:
         """Return the parameters for each goal, or None if there is nothing to go by."""
         return self.explorer.reach(goals) if self.explorer.experienced else None
 
-    def save(self, checkpoint: Path) -> None:
+    def save(self, checkpoint: Place) -> None:
         """Write the explorer's state."""
         checkpoints.write(checkpoint, self.explorer.save())
 

@@ -7,20 +7,33 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from autotelic.learners.goals.experience import essentials
 from autotelic.learners.goals.explorer import Proposal
+from autotelic.learners.goals.spaces.frozen import FrozenEncoder
+
+
+class Aids(NamedTuple):
+    """Models that the learner lends the shards, so that it need not do their work itself."""
+
+    judge: bytes | None = None
+    encoder: FrozenEncoder | None = None
 
 
 class Block(NamedTuple):
-    """What came of some experiments, without any pictures: those are already in the history.
+    """What came of some experiments, without the bulk, which is already in the history.
 
     Attributes:
         outcomes: The other fields of each outcome.
         summaries: What the learner reads of each.
+        params: The other fields of parameters that were bred.
+        packed: Those experiments as the learner keeps them.
         note: An account of the last one that failed.
     """
 
     outcomes: NDArray[Any]
     summaries: NDArray[Any]
+    params: NDArray[Any] | None = None
+    packed: NDArray[Any] | None = None
     note: str | None = None
 
 
@@ -47,21 +60,25 @@ def join_blocks(parts: Sequence[Block]) -> Block:
     """Put blocks end to end."""
     if len(parts) == 1:
         return parts[0]
-    outcomes, summaries, notes = zip(*parts, strict=True)
-    note = next(filter(None, reversed(notes)), None)
-    return Block(np.concatenate(outcomes), np.concatenate(summaries), note)
+    *fields, notes = zip(*parts, strict=True)
+    joined: Any = [None if field[0] is None else np.concatenate(field) for field in fields]
+    return Block._make([*joined, next(filter(None, reversed(notes)), None)])
 
 
 def explore(
     learner: Callable[..., Any],
-    run: Callable[[int, NDArray[Any]], Block],
+    run: Callable[[int, NDArray[Any], Aids], Block],
     rounds: list[tuple[int, int]],
 ) -> Explored:
     """Play these rounds. `learner` calls a `Learner`'s method by name."""
-    proposals, blocks = [], []
+    proposals, outcomes, note = [], [], None
     for first, end in rounds:
-        proposals.append(learner("propose", end))
-        blocks.append(run(first, proposals[-1].params))
-        learner("learn", proposals[-1], blocks[-1])
-    block = join_blocks(blocks)
-    return Explored(join_proposals(proposals), block.outcomes, learner("news"), block.note)
+        tried, aids = learner("propose", end)
+        kept, block = tried, run(first, tried.params, aids)
+        if block.packed is not None:
+            tried, kept = tried._replace(params=block.params), tried._replace(params=block.packed)
+        learner("learn", kept, Block(essentials(block.outcomes), block.summaries))
+        proposals.append(tried)
+        outcomes.append(block.outcomes)
+        note = block.note or note
+    return Explored(join_proposals(proposals), np.concatenate(outcomes), learner("news"), note)

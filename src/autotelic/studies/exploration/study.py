@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,23 +11,23 @@ from numpy.typing import NDArray
 
 from autotelic.errors import InputError
 from autotelic.learners.goals.choices import dimensions, settle
-from autotelic.learners.goals.spaces.summaries import summariser
 from autotelic.recipes import ExplorationConfig
 from autotelic.storage.columns import Column, split
 from autotelic.storage.folder import replace_file
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.exploration import evaluation, pictures
 from autotelic.studies.exploration.learner import Guides, Resident, stored_learner
-from autotelic.studies.exploration.rounds import Block, Explored, explore, join_blocks, spans
+from autotelic.studies.exploration.rounds import Aids, Block, Explored, explore, join_blocks, spans
 from autotelic.studies.exploration.shard import BULK, Shard
-from autotelic.studies.study import Crew, Round
+from autotelic.studies.study import Crew, Round, Study
 from autotelic.worlds.world import Schema, World
 
 _CHUNK_BYTES, _CHUNK_ROWS = 2**20, 1000
-_LARGEST_BLOCK = 2**28
+_WORTH_A_FILE, _LARGEST_BLOCK = 2**17, 2**28
 
 
-class Exploration:
+class Exploration(Study):
     """The arrays, rounds and metrics of a goal exploration.
 
     Args:
@@ -36,6 +35,8 @@ class Exploration:
         test_at: The rows at which it is; the usual ones if there are none.
         resident: Whether the world lives in the learner's actor.
     """
+
+    config: ExplorationConfig
 
     def __init__(
         self,
@@ -60,11 +61,11 @@ class Exploration:
 
     def start(self, crew: Crew, run: StoredRun) -> None:
         config, self._folder = self.config, run.folder
-        summarise = summariser(config.explorer, self._schema)
-        shard = partial(Shard, self._make_world, summarise, run.folder)
+        bulk = [name for name in _pictures(self._schema) if run[name].chunks[0] == config.block]
+        shard = partial(Shard, config, self._make_world, run.folder, bulk)
         learning = config, self._make_world, run.folder
         if self._resident:
-            self._learner = self._shards = crew.learner(partial(Resident, *learning, shard))
+            self._learner = crew.learner(partial(Resident, *learning, shard))
         else:
             self._learner = crew.learner(partial(stored_learner, *learning, self._guides))
             blocks = math.ceil(min(config.round, config.budget) / config.block)
@@ -97,17 +98,18 @@ class Exploration:
             rows, metrics | self._counts(rows, stop) | self._errors(rows) | self._test(stop)
         )
 
-    def save(self, checkpoint: Path) -> None:
+    def save(self, checkpoint: Place) -> None:
         self._learner.call("save", checkpoint)
 
-    def _run(self, first: int, params: NDArray[Any]) -> Block:
-        return join_blocks(self._spread("run", first, params))
+    def _run(self, first: int, params: NDArray[Any], aids: Aids) -> Block:
+        return join_blocks(self._spread("run", first, params, aids))
 
-    def _spread(self, method: str, first: int, params: NDArray[Any]) -> list[Any]:
-        blocks = spans(
-            first, first + len(params), len(params) if self._resident else self.config.block
-        )
-        return self._shards.map(method, [(a, params[a - first : b - first]) for a, b in blocks])
+    def _spread(self, method: str, first: int, params: NDArray[Any], *more: Any) -> list[Any]:
+        if self._resident:
+            return [self._learner.call(method, first, params, *more)]
+        blocks = spans(first, first + len(params), self.config.block)
+        calls = [(a, params[a - first : b - first], *more) for a, b in blocks]
+        return self._shards.map(method, calls)
 
     def _tallied(self) -> dict[str, list[str]]:
         names = {"label": self.attributes["classes"], "failed": self.attributes.get("failures")}
@@ -148,6 +150,17 @@ class Exploration:
         return evaluation.scores(self._test_goals, sensed, truth)
 
 
+def _pictures(schema: Schema) -> list[str]:
+    """Return the arrays that shards write themselves, wherever a file of them is a block."""
+    records = {"": schema.outcome, "params/": schema.params} if schema.pictures else {}
+    return [
+        group + name
+        for group, dtype in records.items()
+        for name in dtype.names or ()
+        if dtype[name].ndim > 1
+    ]
+
+
 def _columns(config: ExplorationConfig, schema: Schema) -> dict[str, Column]:
     most = max(1, _LARGEST_BLOCK // schema.outcome.itemsize)
     if config.block > most:
@@ -163,7 +176,8 @@ def _columns(config: ExplorationConfig, schema: Schema) -> dict[str, Column]:
     axes, columns = {"goal": ("goal_axis",), **schema.axes}, {}
     for path, rows in arrays:
         dtype = np.dtype((rows.dtype, rows.shape[1:]))
-        chunk = max(1, min(_CHUNK_ROWS, _CHUNK_BYTES // dtype.itemsize))
-        chunk = config.block if path == BULK and schema.pictures else chunk
+        chunk = max(1, min(max(_CHUNK_ROWS, config.round), _CHUNK_BYTES // dtype.itemsize))
+        large = path == BULK or config.block * dtype.itemsize >= _WORTH_A_FILE
+        chunk = config.block if large and path in _pictures(schema) else chunk
         columns[path] = Column(dtype, axes.get(path.rpartition("/")[2], ()), chunk)
     return columns

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from autotelic.devices import Device, resolve
 from autotelic.learners.goals.settings import ExplorerSettings
+from autotelic.learners.goals.spaces.frozen import FrozenEncoder
 from autotelic.learners.goals.spaces.plain import PlainSpace
 from autotelic.worlds.world import Schema
 
@@ -30,6 +31,9 @@ class Space(Protocol):
 
     def encode(self, summaries: NDArray[Any]) -> NDArray[np.float64]:
         """Return the codes of summaries that are not rows."""
+
+    def frozen(self) -> FrozenEncoder | None:
+        """Return its encoder, if it has one that will never change."""
 
     def save(self) -> dict[str, NDArray[Any]]:
         """Return the model."""

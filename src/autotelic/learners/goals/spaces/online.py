@@ -6,10 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 
 from autotelic.errors import RunError
 from autotelic.learners.goals.settings import ExplorerSettings
+from autotelic.learners.goals.spaces.frozen import FrozenEncoder
 from autotelic.learners.goals.spaces.glimpse import Pictures
 from autotelic.learners.goals.spaces.training import retrain, train_best
 from autotelic.learners.goals.spaces.vae import Vae
@@ -30,6 +32,7 @@ class OnlineSpace:
     A copy of the model trains on the rows so far while the search goes on, and replaces it a fixed
     number of rows later. So it makes no difference when, or in which thread, the training runs.
     The space `random` is the same model, never trained; `pretrained` trains it once, at the start.
+    Those two also take codes in place of pictures.
     """
 
     def __init__(
@@ -47,7 +50,7 @@ class OnlineSpace:
         self._settings, self._seed, self._device, self._executor = settings, seed, device, executor
         self._vae = self._new_vae()
         self._examples = examples if settings.space == "pretrained" else None
-        self._pictures = Rows()
+        self._pictures, self._count = Rows(), 0
         self._retrainings = 0
         self._trained = 0  # The rows that the model in use was trained on.
         self._training = 0  # The same for the next model; equal if none is under way.
@@ -60,11 +63,15 @@ class OnlineSpace:
                 train_best(self._vae, self._examples(), rounds, rng),
                 None,
             )
+        if self._settings.space != "online":
+            first, self._count = self._count, self._count + len(summaries)
+            coded = summaries if summaries.ndim == 2 else self._vae.encode(summaries, first)
+            return coded.astype(float)
         self._pictures.extend(summaries)
         count = len(self._pictures)
         codes = self._swap_if_due()
         due = self._trained + period(self._settings, self._trained)
-        if self._settings.space == "online" and not self._finish and count >= due:
+        if not self._finish and count >= due:
             self._training = count
             self._start()
             codes = self._swap_if_due() or codes
@@ -74,6 +81,12 @@ class OnlineSpace:
 
     def encode(self, summaries: Pictures) -> NDArray[np.float64]:
         return self._vae.encode(summaries).astype(float)
+
+    def frozen(self) -> FrozenEncoder | None:
+        if self._settings.space == "online" or self._examples:
+            return None
+        weights = {key: x for key, x in self._vae.save().items() if key.startswith("model.")}
+        return FrozenEncoder(self._settings.vae, safetensors.numpy.save(weights))
 
     def save(self) -> dict[str, NDArray[Any]]:
         """Return the model in use and the schedule. Training that is under way is left out."""
@@ -86,7 +99,9 @@ class OnlineSpace:
         """Training that was under way starts again."""
         self._vae.restore(state)
         self._retrainings, self._trained, self._training = state["schedule"].tolist()
-        self._pictures.extend(summaries)
+        self._count = len(summaries)
+        if self._settings.space == "online":
+            self._pictures.extend(summaries)
         if self._training > self._trained:
             self._start()
         self._examples = None if len(summaries) else self._examples

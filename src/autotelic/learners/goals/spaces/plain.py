@@ -30,6 +30,9 @@ class PlainSpace:
 
     add = encode
 
+    def frozen(self) -> None:
+        return None
+
     def save(self) -> dict[str, NDArray[Any]]:
         return {}
 

@@ -1,0 +1,95 @@
+"""How a run speeds up with shards, and what sets the limit."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+
+from autotelic import config, open_run
+from autotelic.actors.stopping import Stop
+from autotelic.cluster.launch import Launcher
+from autotelic.storage.writer import RunWriter
+from benchmarks import sleeper
+from benchmarks.measure import AUTOTELIC, cores, say, watch
+
+_LARGE = "round=5000", "block=100", "budget=15000"
+_SEARCHES = {
+    "the default": ("budget=2000",),
+    "preset=pgl, in large rounds": ("preset=pgl", *_LARGE),
+    "the default search, frozen, in large rounds": ("explorer.space=pretrained", *_LARGE),
+}
+
+
+def _rate(*arguments: str, skipped: int = 1) -> float:
+    """Return a run's rows a second, commits included, after its first few commits."""
+    with TemporaryDirectory() as temp:
+        watch(Path(temp), AUTOTELIC, "run", *arguments, "--out", "run")
+        curves = open_run(Path(temp, "run")).curves(skipped - 1)
+    return np.ptp(curves.steps) / np.ptp(curves.times)
+
+
+def two_cores(seed: int) -> None:
+    keys, rates = ("preset=random", "round=1000", "block=20", "budget=5000", f"seed={seed}"), []
+    for count in (1, 2):
+        with cores(count):
+            rates.append(_rate("lenia", *keys, skipped=2))
+        say(f"rollouts on {count}", rates[-1], "/s")
+    say("speed-up", rates[1] / rates[0], least=1.8)
+
+
+def many_shards(seed: int) -> None:
+    keys = "shards=64", "round=640", "block=5", "budget=10240", f"seed={seed}"
+    with cores(2):  # The first rounds go by while the shards start.
+        rate = _rate(f"world={sleeper.__file__}:sleeper", *keys, skipped=8)
+    say("64 shards, of the ideal rate", 100 * rate * sleeper.SECONDS / 64, "%", least=85)
+
+
+def limits(seed: int) -> None:
+    for name, keys in _SEARCHES.items():
+        print(f"  {name}")
+        costs = _costs(config.load("lenia", [*keys, f"seed={seed}"]))
+        shard = costs.pop("a shard")
+        say("  an experiment in a shard", 1e6 * shard, "µs")
+        for part, cost in costs.items():
+            say(f"  {part}", 1e6 * cost, "µs")
+            least = 250 if "preset=pgl" in keys else None
+            say("    the limit at", shard / cost, "shards", least=least)
+
+
+def _costs(settings: config.Config) -> dict[str, float]:
+    """Return each part's seconds for an experiment, over the last third of a real run.
+
+    They are of CPU, but for the commit, which also waits for the disk and is timed by the clock.
+    """
+    commit, spent, marks = RunWriter.commit, Counter[str](), []
+
+    def timed(*arguments: object) -> None:
+        began, busy = time.perf_counter(), time.process_time()
+        commit(*arguments)
+        spent["the commit"] += time.perf_counter() - began
+        spent["the coordinator"] -= time.process_time() - busy
+
+    def mark(count: int, _: object) -> None:
+        now = Counter(spent)
+        now["the coordinator"] += time.process_time()
+        for child in psutil.Process().children(recursive=True):
+            for title, part in (("ray::Learner", "the learner"), ("ray::Shard", "a shard")):
+                if " ".join(child.cmdline()).startswith(title):
+                    now[part] += sum(child.cpu_times()[:2])
+        if 3 * count >= 2 * settings.budget:
+            marks.append((count, now))
+
+    @contextmanager
+    def marking(*_: object) -> Iterator[object]:
+        yield mark
+
+    with TemporaryDirectory() as temp, chdir(temp), patch.object(RunWriter, "commit", timed):
+        Launcher(None, Stop(), marking).run(settings, None)
+    (first, before), (last, after) = marks[0], marks[-1]
+    return {part: (after[part] - before[part]) / (last - first) for part in after}
