@@ -9,14 +9,15 @@ from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from autotelic.errors import InputError
+from autotelic.files import read_text
 
-_LARGEST = 64 * 2**20
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_MEGABYTES = 64
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _MEANT_AS_NUMBER = re.compile(rf"{_NUMBER.pattern}|#[A-Z/0]+[!?]|#?n/?a|nan|-?inf|null", re.I)
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average):?", re.I)
 Line = tuple[int, list[str]]
 
 
@@ -79,28 +80,19 @@ def _meant_as_goal(cells: list[str], below_header: bool) -> bool:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"^#|\s*[(\[].*", "", name).casefold()
+    return re.sub(r"^#|[(\[].*", "", name).rstrip().casefold()
 
 
 def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST + 1)
-    except OSError as error:
-        raise InputError(f"{path} can't be read: {error.strerror}") from None
-    if len(content) > _LARGEST:
-        raise InputError(f"{path} is past the limit of 64 MB for goals")
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or content.startswith(b"PK"):
-        raise InputError(f"{path} is not text: save it as CSV")
-    return re.sub(r"(?m)^# +", "#", normalize("NFKC", str(decoded))).replace("\N{MINUS SIGN}", "-")
+    text = normalize("NFKC", read_text(path, _MEGABYTES))
+    return re.sub(r"(?m)^# +", "#", text).replace("\N{MINUS SIGN}", "-")
 
 
 def _lines(text: str, axes: int, path: Path) -> list[Line]:
     """Split with the delimiter that gives the most numbers in the first lines that have enough."""
 
     def split(part: str, delimiter: str) -> list[Line]:
-        reader = csv.reader(io.StringIO(part, None), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(io.StringIO(part), delimiter=delimiter, skipinitialspace=True)
         lines = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
         return [line for line in lines if any(line[1])]
 
@@ -133,9 +125,13 @@ def _goal(path: Path, line: Line, columns: list[int], width: int) -> list[float]
     number, cells = line
     if any(cells[width:]):
         raise InputError(f"{path}, line {number}: there are more cells than the header has")
+    if _SUMMARY.fullmatch(cells[0]):
+        raise InputError(f"{path}, line {number}: {cells[0]!r} is no goal: delete or rename it")
     goal = []
     for column in columns:
         cell = cells[column] if column < len(cells) else ""
+        if not cell:
+            raise InputError(f"{path}, line {number}: there is no number in column {column + 1}")
         value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.nan
         if not math.isfinite(value):
             raise InputError(f"{path}, line {number}: {cell[:40]!r} is not a finite number")

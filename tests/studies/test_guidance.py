@@ -39,7 +39,7 @@ def test_pictures_of_any_kind_become_the_same_observation(tmp_path):
     Image.fromarray(grey[::-1, ::-1]).save(tmp_path / "turned.png", exif=turned)
     Image.fromarray(np.dstack([np.full_like(grey, 255), grey])).save(tmp_path / "clear.png")
     for path in tmp_path.iterdir():
-        np.testing.assert_array_equal(pictures.read_picture(path, schema), grey)
+        np.testing.assert_array_equal(pictures.as_observation(path, schema), grey)
 
 
 @pytest.mark.parametrize("source", ["run", "folder", "none"])

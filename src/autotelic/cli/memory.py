@@ -63,12 +63,14 @@ def describe(
 ) -> None:
     """Print the words that go with each picture or sound."""
     from autotelic.worlds.footage import stills
+    from autotelic.worlds.pictures import SUFFIXES
 
     memory = _open(path)
     for file in files:
         picture = sound = None
-        if file.suffix.lower() in stills.SUFFIXES:
-            grey = stills.read_picture(file, (memory.settings.width, memory.settings.height))
+        if file.suffix.lower() in SUFFIXES:
+            grey = stills.read_scene(file, (memory.settings.width, memory.settings.height)).picture
+            assert grey is not None
             picture = stills.half_hidden(grey, hide) if hide else grey
         else:
             from autotelic.worlds.footage.films import read_sound

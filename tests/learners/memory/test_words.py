@@ -90,6 +90,7 @@ def test_it_names_the_source_of_old_and_new_sentences(memory):
         (lambda memory: memory.imagine("boat"), "holds no pictures"),
         (lambda memory: Hypernetwork().complete("a ?"), "learned nothing"),
         (lambda memory: Hypernetwork(edges="fixed"), "order must be from 2"),
+        (lambda memory: memory.learn("a cat", source=7), "a source must be text, not int"),
     ],
 )
 def test_what_has_no_answer_gets_a_clear_error(memory, ask, message):

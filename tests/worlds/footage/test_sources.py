@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 import shutil
@@ -13,6 +14,7 @@ from PIL import Image
 from autotelic import Hypernetwork
 from autotelic.errors import InputError
 from autotelic.worlds.footage import words
+from autotelic.worlds.footage.captions import read_captions
 from autotelic.worlds.footage.films import read_sound
 from autotelic.worlds.footage.folders import read_items
 from autotelic.worlds.footage.sounds import spectrogram
@@ -83,11 +85,9 @@ def test_ragged_prose_is_joined_and_an_even_list_is_not(expected):
     assert list(sentences(text)) == [sentence.replace("|", " ") for sentence in expected]
 
 
-@pytest.mark.parametrize(
-    ("text", "stray"), [("♪ la ♪", b""), ("£5", b""), ("Noël est prêt à l'été", b"\xe9")]
-)
-def test_what_is_utf_8_is_never_taken_for_another_encoding(tmp_path, text, stray):
-    (tmp_path / "a.txt").write_bytes(text.encode() + b"\n" + stray)
+@pytest.mark.parametrize("text", ["♪ la ♪", "£5", "Noël est prêt à l'été"])
+def test_what_is_utf_8_is_never_taken_for_another_encoding(tmp_path, text):
+    (tmp_path / "a.txt").write_bytes(text.encode())
     assert listed(tmp_path) == [(text, "a")]
 
 
@@ -129,6 +129,11 @@ def test_a_file_is_a_source_and_sources_are_dealt_together(tmp_path, encoding):
         {"captions.txt": "0.png\tA cat, asleep\n1.png\ta dog\n"},
         {"captions.txt": "0.png#0\tA cat, asleep\n1.png#0\ta dog\n"},
         {"0.caption": "A cat, asleep", "1.txt": "a dog", "prices.csv": "what,cost\ntea,low"},
+        {"a.csv": 'file,caption,width\n0.png,"A cat, asleep",1\n  \n1.png,a dog,0\n'},
+        {"a.csv": 'file, caption, width\n0.png, "A cat, asleep", 64\n1.png, a dog, 64\n'},
+        {"a.csv": 'image_id,size,words\n0,large,"A cat, asleep"\n1,small,a dog\n7,1,gone\n'},
+        {"0.txt": "A cat, asleep", "1.txt": "a dog", "stock.csv": "id,title\n0,tea\n1,milk\n"},
+        {"0.txt": "A cat, asleep", "1.txt": "a dog", "boxes.csv": "0.png,3,4\n1.png,5,6\n"},
         {"captions.json": json.dumps({"0.png": ["A cat, asleep"], "1.png": "a dog\ud83d"})},
         {"captions.json": json.dumps([{"a": "0.png", "b": "A cat, asleep"}]), "1.txt": "a dog"},
         {
@@ -147,6 +152,37 @@ def test_captions_are_found_where_people_keep_them(tmp_path, files):
     items = read_items(tmp_path)
     assert [(x.text, x.origin) for x in items] == [("A cat, asleep", "0.png"), ("a dog", "1.png")]
     np.testing.assert_array_equal(items[1].scene((80, 60)).picture, picture_of(1))
+
+
+WORDS = st.sampled_from(["cat", "Café,", "it's", "no;", "12:30", "end.", "a|b", "猫"])
+PHRASES = st.lists(WORDS, min_size=1, max_size=5).map(" ".join)
+
+
+@given(st.lists(PHRASES | PHRASES.map('"{}"'.format), min_size=1), st.sampled_from(",;\t|"))
+def test_any_captions_come_back(tmp_path_factory, captions, delimiter):
+    path = tmp_path_factory.getbasetemp() / "table.csv"
+    rows = [(path.parent / f"{i}.png", caption) for i, caption in enumerate(captions)]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        lines = [(i + 1, caption, picture.name) for i, (picture, caption) in enumerate(rows)]
+        csv.writer(file, delimiter=delimiter).writerows([("id", "caption", "file"), *lines])
+    found = read_captions(path, [picture for picture, _ in rows])
+    assert [*found] == [(picture, caption.strip(delimiter)) for picture, caption in rows]
+
+
+@given(
+    st.lists(st.tuples(PHRASES, PHRASES), min_size=1, max_size=9),
+    st.sampled_from(["00:00:0{},500", "0:0:{}.5", "00:0{}.500", "00:00:0{}:500"]),
+    st.sampled_from([" --> ", "-->", " -> "]),
+    st.sampled_from(["\n", "\r\n", "\r", "\r\r\n", "\n\n"]),
+)
+def test_any_subtitles_come_back_however_their_times_are_typed(
+    tmp_path_factory, cues, time, arrow, newline
+):
+    path, lines = tmp_path_factory.getbasetemp() / "typed.srt", []
+    for i, cue in enumerate(cues):
+        lines += [str(i + 1), time.format(i) + arrow + time.format(i + 1), *cue, ""]
+    path.write_bytes(newline.join(lines).encode())
+    assert read_cues(path) == [Cue(" ".join(x), i + 0.5, i + 1.5) for i, x in enumerate(cues)]
 
 
 def test_pictures_of_one_name_get_their_own_captions(tmp_path):
@@ -192,6 +228,13 @@ def test_pictures_with_no_captions_go_by_their_names(tmp_path, capsys):
         ({"a.png": b"no picture", "a.txt": b"a cat"}, "a.png can't be read"),
         ({"a.png": b"", "a.txt": b"cat " * 201}, "limit of 200 words"),
         ({"a.png": b"", "c.csv": b"a.png,cat\nb.png,dog"}, "line 2: there is no picture b.png"),
+        ({"a.txt": "prêt".encode() + b"\xe9"}, "a.txt is UTF-8 only in part"),
+        ({"1.png": b"", "stock.csv": b"id,item\n1,tea"}, "stock.csv has no row with a picture"),
+        ({"a.png": b"", "c.csv": b"file,text,by\na.png,cat, asleep,Ann"}, "line 2 has more cells"),
+        ({"a.png": b"", "c.csv": b'a.png,"cat\na.png,dog'}, "after a.png is not closed"),
+        ({"a.png": b"", "c.jsonl": b'{"a": "a.png"}\r{"a"}'}, "line 2, column 5"),
+        ({"a.srt": b"1\n00:00:O1,000 --> 00:00:02,000\nHello"}, "a.srt, line 2: '00:00:O1"),
+        ({"a.srt": b"word " * 3000}, "line 1 is past the limit of 10,000 characters"),
         ({"a.srt": b"only words"}, "a.srt holds no subtitles"),
         ({"a.mp4": b"no video", "a.vtt": VTT.encode()}, "a.mp4 can't be read"),
     ],

@@ -8,6 +8,7 @@ import av
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
@@ -120,6 +121,16 @@ def test_the_file_is_needed_only_until_its_creatures_have_run(tmp_path):
 def test_cells_survive_their_text(cells):
     cells[-1, -1] |= 1
     np.testing.assert_array_equal(decode(encode(cells)), cells)
+
+
+@given(st.text("0129$.bopyAXZ! ", max_size=12))
+def test_any_text_is_cells_or_has_its_fault_named(text):
+    try:
+        cells = decode(text)
+    except ValueError as error:
+        assert str(error).startswith("cells ")  # noqa: PT017
+    else:
+        assert decode(encode(cells)).sum() == cells.sum() > 0
 
 
 def test_headings_and_every_symbol(tmp_path):

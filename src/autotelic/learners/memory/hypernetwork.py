@@ -61,6 +61,8 @@ class Hypernetwork:
         sound: ArrayLike | None = None,
     ) -> None:
         """Take in one sentence, with what was seen and heard with it."""
+        if not isinstance(source, str):
+            raise InputError(f"a source must be text, not {type(source).__name__}")
         senses = {}
         for sense, values in (("picture", picture), ("sound", sound)):
             if values is not None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
 
 from autotelic.errors import InputError
 from autotelic.learners.goals.settings import ExplorerSettings
@@ -13,22 +13,14 @@ from autotelic.learners.goals.spaces.pretraining import EXAMPLES, balanced
 from autotelic.learners.goals.spaces.summaries import summariser
 from autotelic.seeds import Stream, generator
 from autotelic.storage.reader import open_run
-from autotelic.worlds.pictures import as_bytes
+from autotelic.worlds.pictures import SUFFIXES, read_picture
 from autotelic.worlds.world import Schema
 
 
-def read_picture(path: Path, schema: Schema) -> NDArray[Any]:
+def as_observation(path: Path, schema: Schema) -> NDArray[Any]:
     """Return a picture as an observation: by brightness, upright, over black, shrunk to fit."""
     height, width, *channels = schema.observation.shape
-    try:
-        with Image.open(path) as file:
-            picture = ImageOps.exif_transpose(file)
-    except (OSError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path} can't be read as a picture: {error}") from None
-    if picture.mode.startswith(("I", "F")):
-        picture = Image.fromarray(as_bytes(np.array(picture, float)[None], None)[0])
-    black = Image.new("RGBA", picture.size, "black")
-    grey = Image.alpha_composite(black, picture.convert("RGBA")).convert("L")
+    grey = read_picture(path, max(height, width), "black").convert("L")
     grey.thumbnail((width, height))  # A smaller picture keeps its scale: a pixel is a cell.
     canvas = Image.new("L", (width, height))
     canvas.paste(grey, ((width - grey.width) // 2, (height - grey.height) // 2))
@@ -51,7 +43,7 @@ def liked(settings: ExplorerSettings, world: Any) -> NDArray[Any] | None:
         return None
     if not world.schema.pictures:
         raise InputError("explorer.like.picture needs a world whose outcomes are pictures")
-    picture = read_picture(Path(settings.like.picture), world.schema)
+    picture = as_observation(Path(settings.like.picture), world.schema)
     return (
         world.resembling(picture)
         if hasattr(world, "resembling")
@@ -71,12 +63,11 @@ def examples(settings: ExplorerSettings, schema: Schema, seed: int) -> NDArray[A
         rows = balanced(run["label"][:] if "label" in run else np.ones(run.count), EXAMPLES, rng)
         pictures = (run["observation"][row] for row in rows.tolist())
     else:
-        suffixes = Image.registered_extensions()
-        files = sorted(
-            f for f in source.rglob("[!.]*") if suffixes.get(f.suffix.lower()) in Image.OPEN
-        )
+        files = sorted(f for f in source.rglob("[!.]*") if f.suffix.lower() in SUFFIXES)
         if not files:
             raise InputError(f"explorer.pretrain.source={source} is no run, and holds no pictures")
-        pictures = (read_picture(files[i], schema) for i in rng.permutation(len(files))[:EXAMPLES])
+        pictures = (
+            as_observation(files[i], schema) for i in rng.permutation(len(files))[:EXAMPLES]
+        )
     summarise = summariser(settings, schema)
     return np.concatenate([summarise(_outcomes([picture], schema)) for picture in pictures])

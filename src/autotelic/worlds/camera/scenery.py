@@ -1,7 +1,6 @@
 """What a virtual camera stands in: an equirectangular photograph or video."""
 
 import math
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,10 +8,10 @@ from typing import Any, Protocol
 import av
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
 
 from autotelic.errors import InputError
 from autotelic.worlds.camera.camera import Picture
+from autotelic.worlds.pictures import NoPicture, read_picture
 
 _NARROWEST, _WIDEST, _KEPT = 128, 18_000, 8192
 
@@ -74,28 +73,18 @@ class Video:
 def open_scenery(path: Path) -> Scenery:
     """Open a photograph or a video. Raises `InputError` if it is no panorama."""
     try:
-        return Still(_photograph(path))
-    except UnidentifiedImageError:
-        pass
-    except Image.DecompressionBombError:
-        raise InputError(f"camera.source {path} is over {_WIDEST:,} pixels wide") from None
-    except OSError as error:
-        raise InputError(f"camera.source {path} can't be read: {error.strerror or error}") from None
-    try:
-        return Video(path)
-    except (av.FFmpegError, IndexError, StopIteration):
-        raise InputError(f"camera.source {path} is no panorama: not a picture or video") from None
-
-
-def _photograph(path: Path) -> Picture:
-    with warnings.catch_warnings(action="ignore"), Image.open(path) as opened:
-        turned = opened.getexif().get(0x0112, 1) > 4
-        _check_shape(path, *opened.size[:: -1 if turned else 1])
-        opened.thumbnail((_KEPT, _KEPT))
-        picture = ImageOps.exif_transpose(opened)
-    if picture.mode.startswith("I"):  # Pillow would clip 16 bits, not scale them.
-        picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-    return np.asarray(picture.convert("RGB"))
+        photograph = read_picture(path, _KEPT, "black")
+    except NoPicture:
+        try:
+            return Video(path)
+        except (av.FFmpegError, IndexError, StopIteration):
+            raise InputError(
+                f"camera.source {path} is no panorama: not a picture or video"
+            ) from None
+    except InputError as error:
+        raise InputError(f"camera.source {error}") from None
+    _check_shape(path, *photograph.size)
+    return Still(np.asarray(photograph.convert("RGB")))
 
 
 def _check_shape(path: Path, width: int, height: int) -> None:

@@ -2,3 +2,5 @@
 
 SPECTROGRAM = (32, 32)
 """The bands of pitch, and the steps of time, of a sound."""
+MEGABYTES = 256
+"""The most in one file of text, captions or subtitles."""

@@ -11,10 +11,12 @@ from pathlib import Path
 import regex
 
 from autotelic.errors import InputError
-from autotelic.worlds.footage import stills, subtitles, words
+from autotelic.files import read_text
+from autotelic.worlds.footage import MEGABYTES, stills, subtitles, words
 from autotelic.worlds.footage.captions import is_table, read_captions
 from autotelic.worlds.footage.items import Item, dealt
-from autotelic.worlds.footage.texts import pieces, read_text, sentences
+from autotelic.worlds.footage.texts import pieces, sentences
+from autotelic.worlds.pictures import SUFFIXES, check_picture
 
 _TEXTS, _MARKDOWN = ("", ".txt", ".text", ".gz"), (".md", ".markdown")
 _VIDEOS = (".mp4", ".m4v", ".mkv", ".mov", ".webm", ".avi", ".mpg", ".mpeg", ".ogv", ".ts", ".wmv")
@@ -40,7 +42,7 @@ def read_items(source: Path) -> list[Item]:
     rest = sorted(set(rest) - set(scripts), key=str)
     for file in _ending(rest, _TEXTS) or ([] if groups or pictures else _ending(rest, _MARKDOWN)):
         name = _name(file)
-        groups.append([Item(sentence, name) for sentence in sentences(read_text(file))])
+        groups.append([Item(sentence, name) for sentence in sentences(read_text(file, MEGABYTES))])
     if not (items := dealt([*groups, pictures])):
         raise InputError(
             f"memory.source={source} has nothing to learn: no words in .txt, .gz, .md, .srt or "
@@ -111,7 +113,7 @@ def _films(videos: list[Path], alone: bool) -> tuple[list[list[Item]], set[Path]
 
 def _pictures(files: list[Path], root: Path) -> tuple[list[Item], set[Path]]:
     """Return the items of the pictures, and the files that hold their captions."""
-    pictures, texts = _ending(files, stills.SUFFIXES), {str(x).lower(): x for x in files}
+    pictures, texts = _ending(files, SUFFIXES), {str(x).lower(): x for x in files}
     captions: dict[Path, list[str]] = defaultdict(list)
     tables = list(filter(is_table, files)) if pictures else []
     rows, used = {table: list(read_captions(table, pictures)) for table in tables}, set(tables)
@@ -120,22 +122,24 @@ def _pictures(files: list[Path], root: Path) -> tuple[list[Item], set[Path]]:
     for picture in pictures:
         for stem, suffix in product((picture.with_suffix(""), picture), (".txt", ".caption")):
             if file := texts.get(f"{stem}{suffix}".lower()):
-                captions[picture].append(read_text(file))
+                captions[picture].append(read_text(file, MEGABYTES))
                 used.add(file)
+    notes = []
     for table in (table for table in tables if not rows[table]):
         problem = f"{table} has no row with a picture's file name and its caption"
         if not captions:
             raise InputError(problem)
-        print(f"{problem}, and is left out.", file=sys.stderr)
+        notes.append(f"{problem}, and is left out.")
     if pictures and not used and len(pictures) > len(_ending(files, _TEXTS + _VIDEOS)):
-        print(f"{root} has no captions, so the pictures' names are used.", file=sys.stderr)
+        notes.append(f"{root} has no captions, so the pictures' names are used.")
         captions |= {picture: [_legible(picture.stem).replace("_", " ")] for picture in pictures}
     items = [item for x in pictures for item in _captioned(x, captions[x], root)]
     if bare := [picture for picture in pictures if not any(map(pieces, captions[picture]))]:
-        print(
-            f"Pictures left out for lack of a caption: {len(bare)}, such as {bare[0]}",
-            file=sys.stderr,
-        )
+        notes.append(f"Pictures left out for lack of a caption: {len(bare)}, such as {bare[0]}")
+    if unread := _ending(files, (".heic", ".heif")):
+        notes.append(f"Pictures left out until saved as JPEG: {len(unread)}, such as {unread[0]}")
+    for note in notes:
+        print(note, file=sys.stderr)
     return items, used
 
 
@@ -145,7 +149,7 @@ def _captioned(picture: Path, captions: list[str], root: Path) -> list[Item]:
         raise InputError(f"the caption of {picture} is past the limit of {words.LONGEST} words")
     if not any(texts):
         return []
-    stills.check(picture)
+    check_picture(picture)
     source, origin = _legible(picture.parent.name), _legible(picture.relative_to(root))
     # Names recur in other folders, and an origin changes with the root.
     content, read = _digest(picture.read_bytes()), partial(stills.read_scene, picture)

@@ -9,9 +9,15 @@ from typing import NamedTuple
 import pysubs2
 
 from autotelic.errors import InputError
-from autotelic.worlds.footage.texts import pieces, read_text
+from autotelic.files import read_text
+from autotelic.worlds.footage import MEGABYTES
+from autotelic.worlds.footage.texts import pieces
 
 SUFFIXES = (".srt", ".vtt", ".srt.gz", ".vtt.gz")
+_LONGEST_LINE = 10_000
+_TIME = r"(?:(\d{1,4}):)?(\d{1,2}): ?(\d{1,2})(?:[.,:] ?(\d{1,3}))?"
+_TIMES = re.compile(rf"(?:\d+ )?{_TIME}\s*[-\u2013\u2014]+ ?>\s*{_TIME}(?:\s.*)?")
+_MEANT_AS_TIMES = re.compile(r"\S*:\d\S* *-->|.*--> *\d+:\d")
 
 
 class Cue(NamedTuple):
@@ -24,14 +30,35 @@ class Cue(NamedTuple):
 
 def read_cues(path: Path) -> list[Cue]:
     """Return the lines of an SRT or VTT file in order of time, without their tags."""
-    text = "\n".join(line.strip() for line in read_text(path).splitlines())
-    text = re.sub(r"<[\d:.]+>", "", text)  # The time of a word would be taken for that of a cue.
+    lines = read_text(path, MEGABYTES).replace("\ufeff", "").split("\n")
+    text = "\n".join(_tidy(line.strip(), path, number) for number, line in enumerate(lines, 1))
     kind = "vtt" if text.lstrip().startswith("WEBVTT") else "srt"
     if kind == "vtt":  # An empty cue would take the note or the name that follows for its words.
-        text = re.sub(r"-->.*\n(?=\n)", "\\g<0>-\n", text)
-    if not (cues := cues_of(pysubs2.SSAFile.from_string(text, kind))):
+        text = re.sub(r"(?m)^[\d:.]+ --> .*\n(?=\n)", "\\g<0>-\n", text)
+    try:
+        events = pysubs2.SSAFile.from_string(text, kind)
+    except ValueError:
+        raise InputError(f"{path} has a line of times that is damaged") from None
+    for event in events if kind == "srt" else ():  # It has no notes, so an empty line ends nothing.
+        event.text = event.text.replace(r"\N", " ")
+    if not (cues := cues_of(events)):
         raise InputError(f"{path} holds no subtitles: no times such as 00:01:02,500 --> have words")
     return cues
+
+
+def _tidy(line: str, path: Path, number: int) -> str:
+    """Write times in full. The parser would take any others for words of the cue before."""
+    if len(line) > _LONGEST_LINE:
+        raise InputError(f"{path}, line {number} is past the limit of {_LONGEST_LINE:,} characters")
+    if times := _TIMES.fullmatch(line):
+        return "{:0>2}:{:0>2}:{:0>2}.{:0<3} --> {:0>2}:{:0>2}:{:0>2}.{:0<3}".format(
+            *times.groups("")
+        )
+    if _MEANT_AS_TIMES.match(line):
+        raise InputError(
+            f"{path}, line {number}: {line[:60]!r} should be like 00:01:02,500 --> 00:01:04,000"
+        )
+    return re.sub(r"<[\d:.]+>", "", line)  # The time of a word would be taken for that of a cue.
 
 
 def cues_of(events: Iterable[pysubs2.SSAEvent]) -> list[Cue]:

@@ -1,20 +1,14 @@
-"""Text files, as sentences."""
+"""Text, as sentences."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
 from statistics import fmean
 
 import regex
-from charset_normalizer import from_bytes
 
-from autotelic.errors import InputError
 from autotelic.worlds.footage import words
 
-_LARGEST = 256 * 2**20
 _CLOSERS = r"""["'\p{Pf}\p{Pe}_*]*"""
 _TITLES = r"Mr|Mrs|Ms|Messrs|Mme|Mlle|Dr|Prof|Rev|St|Capt|Col|Gen|Lt|Sgt|Jr|Sr|vs|e\.g|i\.e"
 _BREAK = regex.compile(
@@ -26,40 +20,6 @@ _BREAK = regex.compile(
 _STOP = regex.compile(r"[.!?…؟।。\uff01\uff1f]")
 _ENDS = regex.compile(rf"(?r){_STOP.pattern}{_CLOSERS}$")
 _WORDLY = re.compile(r"[A-Za-z0-9]")
-
-
-def read_text(path: Path) -> str:
-    """Return a file that is UTF-8, UTF-16 or Windows-1252, and may be gzipped."""
-    zipped = path.suffix.lower() == ".gz"
-    try:
-        if path.stat().st_size > _LARGEST:
-            raise _too_large(path)
-        with (gzip.open if zipped else open)(path, "rb") as file:
-            content = file.read(_LARGEST + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"{path} can't be read: {getattr(error, 'strerror', '') or error}"
-        ) from None
-    if len(content) > _LARGEST:
-        raise _too_large(path)
-    text = _decoded(content)
-    if text is None or "\0" in text:
-        raise InputError(f"{path} is not text: save it as UTF-8")
-    return text
-
-
-def _decoded(content: bytes) -> str | None:
-    """Other encodings are almost never UTF-8 by chance, so only what mostly fails is guessed at."""
-    text = content.decode("utf-8-sig", "replace")
-    broken = text.count("\ufffd") - content.count("\ufffd".encode())
-    if not broken or len(text) - len(text.encode("ascii", "ignore")) > 4 * broken:
-        return text
-    guess = from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=1).best()
-    return None if guess is None else str(guess)
-
-
-def _too_large(path: Path) -> InputError:
-    return InputError(f"{path} is past the limit of 256 MB of text in one file: split it")
 
 
 def sentences(text: str) -> Iterator[str]:

@@ -15,7 +15,7 @@ _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 _RUN = rf"(?:[[\p{{L}}\p{{N}}]--{_UNSPACED}]\p{{M}}*)+"
 _WORD = rf"{_UNSPACED}\p{{M}}*|{_RUN}(?:'{_RUN})*"
 _WORDS = regex.compile(_WORD, regex.V1)
-_WORDS_AND_BLANKS = regex.compile(rf"""{_WORD}|(?<=(?:^|\s)["'\p{{Ps}}\p{{Pi}}¿¡]*)\?""", regex.V1)
+_WORDS_AND_BLANKS = regex.compile(rf"""{_WORD}|\?(?<=(?:^|\s)["'\p{{Ps}}\p{{Pi}}¿¡]*.)""", regex.V1)
 _ASCII_WORDS = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")  # The same for plain text, and quicker.
 _NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}\p{{M}}*) (?={_UNSPACED})", regex.V1)
 _APOSTROPHES = regex.compile(r"[\u2018\u2019\u02bc\u2032\u00b4]")

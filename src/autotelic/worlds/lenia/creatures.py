@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.errors import InputError
+from autotelic.files import read_bytes
 from autotelic.worlds.lenia.rule import CORES, GROWTHS, Rule
 
-_LARGEST_FILE, _LARGEST_SIDE, _MOST_RINGS = 64 * 2**20, 2048, 8
+_MEGABYTES, _LARGEST_SIDE, _MOST_CELLS, _MOST_RINGS = 64, 2048, 250_000_000, 8
 # A value is a letter for 1 to 24, after a prefix that adds a multiple of 24.
 _TOKENS = [".", *(p + chr(ord("A") + i) for p in ("", *"pqrstuvwxy") for i in range(24))][:256]
 _VALUES = {token: value for value, token in enumerate(_TOKENS)} | {"b": 0, "o": 255}
@@ -41,24 +42,23 @@ class Creature:
 
 def read_creatures(path: Path) -> list[Creature]:
     """Return the creatures in a file. Entries without `params` are headings, and are left out."""
+    content = read_bytes(path, _MEGABYTES)
     try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise InputError(f"{path} is past the limit of 64 MB for creatures")
-        entries = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path} can't be read: {error.strerror}") from None
-    except InputError:
-        raise
+        entries = json.loads(content)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
-    creatures = []
+    creatures, cells = [], 0
     for number, entry in enumerate(entries if isinstance(entries, list) else [entries], 1):
-        name = str(entry.get("name", "")) if isinstance(entry, dict) else ""
+        name = str(entry.get("name") or "") if isinstance(entry, dict) else ""
         try:
             if not isinstance(entry, dict):
                 raise TypeError("it is not an object")
             if "params" in entry or "cells" in entry:
                 creatures.append(Creature(name, _rule(entry["params"]), decode(entry["cells"])))
+                if (cells := cells + creatures[-1].cells.size) > _MOST_CELLS:
+                    raise ValueError(f"the file is past the limit of {_MOST_CELLS:,} cells")
         except (ValueError, TypeError, KeyError, ArithmeticError) as error:
             fault = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{path}, entry {number} {name[:60]!r}: {fault}") from None
@@ -81,22 +81,24 @@ def decode(text: str) -> NDArray[np.uint8]:
     """Return the cells of run-length text."""
     if not isinstance(text, str):
         raise TypeError("cells must be run-length text")
-    rows: list[list[int]] = [[]]
-    for digits, token, stray in _RUN.findall("".join(text.partition("!")[0].split())):
+    rows = [bytearray()]
+    for run in _RUN.finditer(re.sub(r"\s+", "", text.partition("!")[0])):
+        digits, token, stray = run.groups()
         if token == "$":
-            rows += [[] for _ in range(int(digits or 1))]
+            rows += [bytearray() for _ in range(int(digits or 1))]
         elif token in _VALUES:
-            rows[-1] += [_VALUES[token]] * int(digits or 1)
+            rows[-1] += bytes([_VALUES[token]]) * int(digits or 1)
         else:
             raise ValueError(f"cells has the unknown symbol {stray or token!r}")
         if max(len(rows), len(rows[-1])) > _LARGEST_SIDE:
             raise ValueError(f"cells is past the limit of {_LARGEST_SIDE} on a side")
     width = max(map(len, rows))
-    if not any(map(any, rows)):
+    cells = np.frombuffer(bytearray().join(row.ljust(width, b"\0") for row in rows), np.uint8)
+    if not cells.any():
         raise ValueError("cells is empty")
     if "!" not in text:
         raise ValueError("cells is cut off: it has no closing !")
-    return np.array([row + [0] * (width - len(row)) for row in rows], np.uint8)
+    return cells.reshape(len(rows), width)
 
 
 def _rule(params: Any) -> Rule:
