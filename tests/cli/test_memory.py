@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from autotelic import open_memory
 from autotelic.cli import app
+from autotelic.errors import InputError
 from tests.support import assert_same_history, run_here
 
 STAR = "a large striped star on the left"
@@ -23,6 +24,22 @@ def ask(*arguments, typed=None):
     )
     assert result.exit_code == 0
     return result.stdout.splitlines()
+
+
+def test_queries_are_read_as_people_type_them(shapes):
+    queries = "\ufeffa large striped star ? the left\ra large striped star ? ? left\r\n"
+    typed = f"{queries}A large striped star ___ the left?".encode() + b" \xe9\n"
+    assert ask("complete", shapes, typed=typed) == [STAR] * 3
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("a ?\n".encode("utf-16"), "not UTF-8"), (b"a " * 60_000, "limit of 100,000 characters")],
+    ids=["UTF-16", "endless"],
+)
+def test_what_is_no_list_of_queries_is_refused(shapes, typed, message):
+    with pytest.raises(InputError, match=message):
+        ask("classify", shapes, typed=typed)
 
 
 def test_actors_learn_what_one_process_does(program, shapes):

@@ -2,8 +2,11 @@
 
 import atexit
 import gc
+import io
+import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -13,7 +16,7 @@ from autotelic.errors import InputError
 
 if TYPE_CHECKING:
     from autotelic.learners.memory.answers import Answer
-    from autotelic.learners.memory.hypernetwork import Hypernetwork
+    from autotelic.studies.remembering.recall import StoredMemory
 
 app = typer.Typer(help="Ask a memory run.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -29,7 +32,7 @@ Explain = Annotated[bool, typer.Option("--explain", help="List the hyperedges be
 Order = Annotated[int | None, typer.Option(help="Use no hyperedge of more words than this.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the questions.")]
 _DASHES = {"ignore_unknown_options": True}  # A line of dialogue may start with one.
-_EDGES = 12
+_EDGES, _LONGEST_LINE = 12, 100_000
 
 
 @app.command(context_settings=_DASHES)
@@ -95,11 +98,12 @@ def imagine(
     """Write the pictures that some words bring to mind, and print their captions and origins."""
     from PIL import Image
 
-    first = out or path.expanduser() / "report" / "imagined.png"
-    if first.suffix.lower() != ".png":
-        raise InputError(f"--out {first} must end in .png")
-    answers = _open(path).imagine(_joined(text), top or 1, explain=explain)
-    first.parent.mkdir(parents=True, exist_ok=True)
+    if out and out.suffix.lower() != ".png":
+        raise InputError(f"--out {out} must end in .png")
+    memory = _open(path)
+    answers = memory.imagine(_joined(text), top or 1, explain=explain)
+    first = _destination(out, memory, "report/imagined.png")
+    _make(first.parent)
     for rank, answer in enumerate(answers, 1):
         assert answer.picture is not None
         file = first if rank == 1 else first.with_stem(f"{first.stem}-{rank}")
@@ -117,6 +121,7 @@ def play(
 
     from autotelic.studies.remembering.conversation import Conversation
 
+    _read_leniently()
     Conversation(_open(path), np.random.default_rng(seed), input, print).hold()
 
 
@@ -157,7 +162,8 @@ def experiments(
     from autotelic.learners.memory import experiments as zhang
     from autotelic.report.memory.results import write_results
 
-    memory, points, out = _open(path), [], (out or path / "experiments").expanduser().absolute()
+    memory, points = _open(path), []
+    out = _destination(out, memory, "experiments").absolute()
     if (out / "config.toml").exists():
         raise InputError(f"--out {out} holds a run, whose report would be lost; choose another")
     with Console(stderr=True).status("Starting") as status:
@@ -167,11 +173,11 @@ def experiments(
             status.update(f"{point.plot}: {point.axis} {point.x:,}")
     if not points:
         raise InputError(f"{path} holds no pictures, and no sentence of 5 to 12 words")
-    out.mkdir(parents=True, exist_ok=True)
+    _make(out)
     print(write_results(out, points, list(zhang.examples(memory, seed))))
 
 
-def _open(path: Path, order: int | None = None) -> "Hypernetwork":
+def _open(path: Path, order: int | None = None) -> "StoredMemory":
     from autotelic.storage.reader import open_run
 
     atexit.register(gc.freeze)  # Collecting the compiler's objects would delay the exit.
@@ -179,6 +185,26 @@ def _open(path: Path, order: int | None = None) -> "Hypernetwork":
     from autotelic.studies.remembering.recall import StoredMemory
 
     return StoredMemory(run, **({} if order is None else {"order": order}))
+
+
+def _destination(out: Path | None, memory: "StoredMemory", usual: str) -> Path:
+    if out:
+        return Path(os.path.expanduser(out))
+    if not isinstance(folder := memory.run.folder.path, Path):
+        raise InputError(f"{folder} is not on this machine: say where to write, with --out")
+    return folder / usual
+
+
+def _make(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} can't be made: {error.strerror}. Choose with --out") from None
+
+
+def _read_leniently() -> None:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
 
 
 def _joined(text: list[str]) -> str:
@@ -199,8 +225,13 @@ def _answer(
     if text:
         _show(recall(_joined(text), top or 1, explain=explain), top)
         return
-    for number, raw in enumerate(sys.stdin.buffer, 1):
-        line = raw.decode("utf-8-sig", "replace").strip()
+    _read_leniently()
+    for number, line in enumerate(iter(partial(sys.stdin.readline, _LONGEST_LINE + 1), ""), 1):
+        if "\0" in line:
+            raise InputError("standard input is not UTF-8 text")
+        if len(line.removesuffix("\n")) > _LONGEST_LINE:
+            raise InputError(f"line {number} is past the limit of {_LONGEST_LINE:,} characters")
+        line = line.strip()
         try:
             _show(recall(line, top or 1, explain=explain), top)
         except InputError as error:

@@ -46,18 +46,18 @@ class Conversation:
         with suppress(EOFError, KeyboardInterrupt):
             while True:
                 try:
-                    self._turn(self._hear("> "))
+                    self._turn(self._hear("> ", "quit", "exit"))
                 except InputError as error:
                     self._say(f"Sorry: {error}")
         self._say(f"\nYou got {self._right} of {self._asked}. Hints used: {self._hints}.")
 
-    def _hear(self, prompt: str) -> str:
-        if (line := self._listen(prompt).strip()).lower() in ("/quit", "quit", "exit"):
+    def _hear(self, prompt: str, *ends: str) -> str:
+        if (line := self._listen(prompt).strip()).lower() in ("/quit", *ends):
             raise EOFError
         return line
 
     def _turn(self, line: str) -> None:
-        command, _, rest = line.partition(" ")
+        command, _, rest = line.lower().partition(" ")
         if command in ("", "/ask"):
             self._ask()
         elif command == "/imagine":

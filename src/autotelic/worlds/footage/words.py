@@ -17,6 +17,7 @@ _WORD = rf"{_UNSPACED}\p{{M}}*|{_RUN}(?:'{_RUN})*"
 _WORDS = regex.compile(_WORD, regex.V1)
 _WORDS_AND_BLANKS = regex.compile(rf"""{_WORD}|\?(?<=(?:^|\s)["'\p{{Ps}}\p{{Pi}}¿¡]*.)""", regex.V1)
 _ASCII_WORDS = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")  # The same for plain text, and quicker.
+_GAP = re.compile(r"(?<!\S)_+(?![^\s.,;:!?])")
 _NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}\p{{M}}*) (?={_UNSPACED})", regex.V1)
 _APOSTROPHES = regex.compile(r"[\u2018\u2019\u02bc\u2032\u00b4]")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]|(?<=i)\u0307")
@@ -25,13 +26,15 @@ _STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": 
 
 
 def split(text: str, *, blanks: bool = False) -> list[str]:
-    """Return the words in lower case. With `blanks`, a free-standing `?` is a word too."""
+    """Return the words in lower case. With `blanks`, a free-standing `?` or `___` is a blank."""
     text = text.replace("`", "'")
     if text.isascii() and not blanks:
         return _ASCII_WORDS.findall(text.lower())
     if not text.isascii():
         text = normalize("NFKC", _APOSTROPHES.sub("'", text))
         text = _INVISIBLE.sub("", text.lower())
+    if blanks:
+        text = _GAP.sub(BLANK, text)
     return (_WORDS_AND_BLANKS if blanks else _WORDS).findall(text.lower())
 
 
