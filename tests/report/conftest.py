@@ -20,9 +20,10 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, tmp_path, monkeypatch):
     """Opens a page from disk. Afterwards it must have had no fault, and must fit a phone too."""
     opened = []
+    monkeypatch.chdir(tmp_path)  # A page's commands write there.
 
     def visit(report):
         page = browser.new_page()

@@ -4,14 +4,19 @@ import json
 import re
 import shlex
 import shutil
-from itertools import product
+from io import BytesIO
+from itertools import cycle, product
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
 from autotelic import Explorer, config, open_run
+from autotelic.cli import app
+from autotelic.measures.species import travellers
 from autotelic.report.atlas import write_any_report
 from autotelic.report.camera.page import write_report as write_camera_report
 from autotelic.storage.comparison import Comparison, Plan
@@ -19,6 +24,7 @@ from autotelic.storage.folder import RunFolder
 from autotelic.storage.writer import new_origin
 from autotelic.worlds.arm import Arm
 from autotelic.worlds.lenia import Lenia, simulate
+from autotelic.worlds.lenia.rule import CORES, GROWTHS
 from tests.report.browsing import HOSTILE, charts, click_point, data_of
 from tests.support import SAMPLES, run_here
 
@@ -49,6 +55,16 @@ def expect_in_view(page, count):
     expect(page.locator("#seen")).to_have_text(re.compile(f"^{count} of"))
 
 
+def obey(page):
+    """Return the file that each of the page's commands writes, and the settings of its `resume`."""
+    *files, more = map(shlex.split, page.locator("#commands dd").all_text_contents())
+    written = [CliRunner().invoke(app, words[1:], catch_exceptions=False).stdout for words in files]
+    assert more[:2] == ["autotelic", "resume"]
+    settings = config.restore((run := open_run(more[2])).settings, more[3:])
+    assert config.changes(run.settings, settings)["budget"] > run.count
+    return *(Path(path.rstrip("\n")).resolve(strict=True) for path in written), settings
+
+
 def test_the_map_filters_zooms_and_tells_of_a_pattern(visit, lenia):
     page, run, data = visit(lenia), open_run(lenia.parents[1]), data_of(lenia)
     expect(page.locator("h1")).to_have_text(HOSTILE)
@@ -75,10 +91,11 @@ def test_the_map_filters_zooms_and_tells_of_a_pattern(visit, lenia):
     points = np.hstack([run.encoder(run["observation"][:]), run["traits"][:]])
     gaps = np.linalg.norm(points - points[child], axis=1)
     assert gaps[rows_of(page, "#neighbours")] == pytest.approx(np.sort(gaps)[1:11], abs=1e-3)
-    replay, export, more = map(shlex.split, page.locator("#commands dd").all_text_contents())
-    assert replay == ["autotelic", "replay", str(run.folder.path), str(child)]
-    assert export[2:] == [*replay[2:], "--out", f"row-{child}.json"]
-    assert config.restore(run.settings, more[3:]).explorer.like.rows == (child,)
+    film, creature, more = obey(page)
+    assert (film.name, creature.name) == (f"row-{child}.gif", f"row-{child}.json")
+    assert more.explorer.like.rows == (child,)
+    page.keyboard.press("Escape")
+    expect(page.locator(f"#gallery [data-pattern='{child}']")).to_be_focused()
 
     page.get_by_role("button", name="Step").click()
     expect(page.locator("#frame")).to_have_text("frame 2 of 40")
@@ -104,13 +121,19 @@ def test_the_map_filters_zooms_and_tells_of_a_pattern(visit, lenia):
     page.get_by_role("button", name="Whole map").click()
     expect_in_view(page, kept.sum())
 
+    empty = (~run["observation"][:].any(axis=(1, 2))).argmax()
+    page.locator("#gallery .tile").first.evaluate("(x, i) => (x.dataset.pattern = i)", int(empty))
+    page.locator("#gallery .tile").first.click()
+    assert obey(page)[1].name == f"row-{empty}.csv"  # Chan's format has no empty creature.
+
 
 def test_travellers_come_first_and_lenia_plays_as_in_python(visit, creatures):
     page, run = visit(creatures), open_run(creatures.parents[1])
     expect(page.locator("#chosen")).to_contain_text("traveller, species 1")
     page.locator("#kinds .tile").nth(1).click()
     expect(page.locator("#chosen")).to_contain_text("traveller, species 2")
-    assert run["traveller"][rows_of(page, "#gallery")[0]]
+    founders = [rows[0] for rows in travellers(run).species]
+    assert rows_of(page, "#gallery")[: len(founders)] == founders
     page.get_by_label("Least speed").fill("1")
     expect_in_view(page, (run["speed"][:].round(4) > 0).sum())
 
@@ -122,19 +145,11 @@ def test_travellers_come_first_and_lenia_plays_as_in_python(visit, creatures):
             assert abs(played(page, row, 0) - world.initial(params[row])).max() < 1e-4
     assert set(params["start"]) == {0, 1, 2}
 
-
-def test_every_kernel_and_growth_on_any_grid(visit, lenia):
-    page, rules = (
-        visit(lenia),
-        [
-            (5, "polynomial", "gaussian", [1]),
-            (7, "exponential", "polynomial", [0.5, 1]),
-            (6, "step", "step", [1, 0, 0.3]),
-            (20, "staircase", "gaussian", [1, 0.2]),
-            (4, "polynomial", "gaussian", [0]),
-        ],
-    )
-    for size, (R, core, growth, b) in product((16, 21), rules):
+    # Every kernel and growth, on a grid that is a power of two and on one that is not.
+    kernels = cycle([(5, [1]), (7, [0.5, 1]), (6, [1, 0, 0.3]), (20, [1, 0.2]), (4, [0])])
+    for (size, core, growth), (R, b) in zip(
+        product((16, 21), CORES, GROWTHS), kernels, strict=False
+    ):
         cells = np.random.default_rng(size).random((size, size))
         rule = {"R": R, "T": 5, "m": 0.45, "s": 0.05, "b": b, "core": core, "growth": growth}
         actual = json.loads(page.evaluate(RULE, [rule, cells.ravel().tolist(), size]))
@@ -149,6 +164,7 @@ def test_the_binary_automata_play_exactly(visit, tmp_path, recipe, updates):
     expect_in_view(page, 12)
     for row in range(12):
         np.testing.assert_array_equal(255 * played(page, row, updates), run["observation"][row])
+    assert obey(page)[1].suffix == {"life": ".rle", "elementary": ".csv"}[recipe]
 
 
 def test_a_users_pictures_are_mapped_without_their_code(visit, tmp_path):
@@ -160,6 +176,7 @@ def test_a_users_pictures_are_mapped_without_their_code(visit, tmp_path):
     expect_in_view(page, (run["failed"][:] == 0).sum())
     expect(page.locator("#parameters")).to_contain_text("radius")
     assert page.locator("#commands dt").all_text_contents() == ["Export", "More like it"]
+    assert "params/radius" in obey(page)[0].read_text()
 
 
 def test_a_click_shows_the_learned_posture(visit, tmp_path):
@@ -197,7 +214,10 @@ def test_each_camera_has_a_tab(visit, cameras):
     assert drawn["Alerts through time"][0]["y"] == [alert["score"] for alert in alerts]
     click_point(page, site.locator(".plot").nth(1), 0, len(alerts) - 1)
     expect(page.locator(".alert:focus").get_by_alt_text("the usual view")).to_be_visible()
-    expect(page.locator(".alert:focus")).to_contain_text(f"frame {alerts[-1]['row']} ")
+    expect(page.locator(".alert:focus")).to_contain_text(f"frame {alerts[-1]['row']} at 0:")
+    page.emulate_media(color_scheme="dark")
+    shot = Image.open(BytesIO(site.get_by_alt_text("Poses by reward and zoom").screenshot()))
+    assert np.median(shot.convert("L")) < 30
 
 
 def test_a_comparison_has_bands_tables_and_galleries(visit, tmp_path, unbroken):
@@ -221,6 +241,7 @@ def test_a_comparison_has_bands_tables_and_galleries(visit, tmp_path, unbroken):
     left, right = (page.locator("section").nth(i).bounding_box() for i in range(2))
     assert left["y"] == right["y"]
     assert page.locator("section").last.get_by_alt_text("non-animal").count()
+    expect(page.locator("section .note").first).to_contain_text("traveller")
     assert "found/animal,'=1+1,2," in (tmp_path / "results.csv").read_text()
 
 

@@ -1,6 +1,7 @@
 """What an atlas holds, and the tables and views of a run in Python."""
 
 import csv
+import re
 import shutil
 from base64 import b64decode
 from io import BytesIO
@@ -24,7 +25,7 @@ from autotelic.storage import checkpoints
 from autotelic.storage.folder import RunFolder
 from autotelic.studies.catalogue import study_for
 from tests.report.browsing import HOSTILE, data_of
-from tests.support import run_here
+from tests.support import TINY, run_here
 
 
 def test_each_card_shows_its_own_row(lenia):
@@ -83,6 +84,17 @@ def test_a_password_in_a_url_stays_off_the_page(tmp_path):
     assert "<td>https://example.org/hook<" in write_any_report(tmp_path).read_text()
 
 
+def test_a_folder_of_camera_runs_has_a_tab_for_each_site(tmp_path):
+    site = run_here(tmp_path / "site-10", *TINY, "policy=patrol", "budget=12", recipe="camera")
+    shutil.copytree(site, tmp_path / "site-9")
+    text = write_any_report(tmp_path).read_text()
+    assert re.findall(r'role="tab"[^>]*>(.*?)<', text) == ["site-9", "site-10"]
+    assert text.count("<figcaption>Where it looked") == text.count("finished: 12 frames") == 2
+    run_here(tmp_path / "arm", "budget=1", recipe="arm")
+    with pytest.raises(InputError, match="is not a run"):
+        write_any_report(tmp_path)
+
+
 def test_the_encoder_is_the_trained_one(unbroken):
     run = open_run(unbroken)
     settings, observations = config.restore(run.settings).explorer.vae, run["observation"][:100]
@@ -99,7 +111,7 @@ def test_a_notebook_shows_a_summary(lenia, cameras):
     shown = open_run(lenia.parents[1])._repr_html_()
     assert shown.count("<img") == 1
     assert all(text in shown for text in ("&lt;img src=x", "found/animal", "(240, 64, 64)"))
-    assert "alerts/count" in open_run(cameras)._repr_html_()
+    assert all(text in open_run(cameras)._repr_html_() for text in ("alerts/count", "<img"))
     with pytest.raises(InputError, match="has no encoder"):
         open_run(cameras).encoder  # noqa: B018
 

@@ -144,7 +144,7 @@ def postures(arm: Arm, params: Floats, goals: Floats) -> Figure:
     """Return the arm in each of these postures, and a cross at each goal."""
     figure, axes = new_figure("Postures", "x", "y", _SIZE)
     joints = arm.postures(params)
-    axes.add_collection(LineCollection(list(joints), colors=COLOURS[1:], linewidths=1.5))
+    axes.add_collection(LineCollection(list(joints), colors=COLOURS[:-1], linewidths=1.5))
     axes.plot(*joints[:, -1].T, "o", color=GREY, ms=4, label="hands")
     axes.plot(*goals.T, "+", color="black", ms=9, label="test goals")
     axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05), aspect="equal")

@@ -10,8 +10,8 @@ Chart = dict[str, Any]
 Trace = dict[str, Any]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, on white and on black.
-GREY, RED, BLUE, GREEN, PINK, ORANGE, SKY = COLOURS = (
-    *("#808080", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY = COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#808080"),
 )
 FROM_ZERO, LOGARITHMIC = {"rangemode": "tozero"}, {"type": "log", "dtick": 1}
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdashdot", "solid", "longdash", "dot")
@@ -53,7 +53,7 @@ def line(number: int, name: str, x: Any, y: Any) -> Trace:
 
 
 def dots(name: str, x: Any, y: Any, colour: Any, size: Any = 5, **marker: Any) -> Trace:
-    """Return points that no line joins."""
+    """Return points that no line joins. Without a colour, they have that of the page's text."""
     marker |= {"color": colour, "size": size}
     return {"name": literal(name), "x": x, "y": y, "mode": "markers", "marker": marker}
 
@@ -69,4 +69,4 @@ def banded(number: int, name: str, curve: Mapping[int, Sequence[float]]) -> list
 
 def colour_of(number: int) -> str:
     """Return the colour of a chart's first curve, its second, and so on."""
-    return (BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY)[number % len(COLOURS)]
+    return COLOURS[number % len(COLOURS)]

@@ -20,6 +20,7 @@ _USUAL_METRICS = (
     "failed/all",
     "events/seen",
     "alerts/count",
+    "held/megabytes",
 )
 # Shown beside the metric.
 _ALWAYS = ("diversity/", "share/", "found/traveller", "test/failed", "events/", "frames/")
@@ -46,10 +47,15 @@ def _series(run: StoredRun) -> dict[str, Series]:
 
 
 class Findings:
-    """A comparison's finished runs, and the metric by which they are judged."""
+    """A comparison's finished runs, and the metric by which they are judged.
+
+    Attributes:
+        begun: Each variant's runs, finished or not.
+    """
 
     def __init__(self, comparison: Comparison) -> None:
-        self.comparison, runs = comparison, comparison.runs()
+        self.comparison = comparison
+        self.begun = runs = comparison.runs()
         self.status = comparison.status(runs)
         self.unit = RECIPES[next(iter(comparison.plan.variants.values()))["recipe"]].unit
         self._runs = {
@@ -114,7 +120,7 @@ class Findings:
 
     def write(self) -> dict[str, Bands]:
         """Write the pictures and the CSV files, and return the curves of each metric."""
-        from autotelic.report.diversity import diversity_figure
+        from autotelic.report.comparison_figures import diversity_figure, metric_figure
 
         folder = self.comparison.folder
         curves = {metric: self.curves(metric) for metric in (self.metric, *self._extras)}
@@ -130,7 +136,7 @@ class Findings:
         for name, lines in tables.items():
             text = as_csv(map(_worded, line) for line in lines)
             replace_file(folder.path / f"{name}.csv", text.encode())
-        pictures = {"curves": self._plot(curves[self.metric])}
+        pictures = {"curves": metric_figure(self.metric, self.unit, curves[self.metric])}
         if diverse := {
             name: curves[name]
             for name in sorted(curves)
@@ -140,20 +146,6 @@ class Findings:
         for name, picture in pictures.items():
             replace_file(folder.path / f"{name}.png", picture)
         return curves
-
-    def _plot(self, curves: Bands) -> bytes:
-        from autotelic.report.figures import band, new_figure, png
-
-        size = (7, 4 + 0.2 * min(len(curves), 30))
-        title = "Mean over seeds, with 95% bands"
-        figure, axes = new_figure(title, f"{self.unit}s", self.metric, size)
-        for i, (label, curve) in enumerate(curves.items()):
-            band(axes, i, label, curve)
-        if self.metric.startswith("test/") and curves:
-            axes.set(xscale="log", ylim=(0, None))
-        if curves:
-            figure.legend(loc="outside lower center", frameon=False)
-        return png(figure)
 
 
 def _worded(value: Any) -> Any:

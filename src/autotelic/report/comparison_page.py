@@ -1,6 +1,5 @@
 """The atlas of a comparison."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,17 +7,17 @@ import numpy as np
 from autotelic.report.charts import BLUE, FROM_ZERO, LOGARITHMIC, Chart, banded, chart, dots
 from autotelic.report.comparison import Findings
 from autotelic.report.explored import explored
+from autotelic.report.formats import webp
 from autotelic.report.gallery import as_pictures, classes, most_varied, roams, thumbnail
-from autotelic.report.html import webp, write_page
-from autotelic.storage.comparison import Comparison
+from autotelic.report.html import write_page
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 
 _MOST_VARIANTS, _TILES, _SIDE, _POINTS = 24, 12, 96, 1000
 
 
-def write_comparison(comparison: Comparison) -> Path:
+def write_comparison(findings: Findings) -> Place:
     """Write the page, the pictures and the CSV files, and return where the page is."""
-    findings = Findings(comparison)
     curves = findings.write()
     charts = [
         chart(
@@ -33,10 +32,10 @@ def write_comparison(comparison: Comparison) -> Path:
         for metric, variants in curves.items()
         if variants
     ]
-    firsts = {label: runs[0] for label, runs in comparison.runs().items() if runs and runs[0].count}
+    firsts = {label: runs[0] for label, runs in findings.begun.items() if runs and runs[0].count}
     galleries = {label: _gallery(firsts[label]) for label in list(firsts)[:_MOST_VARIANTS]}
     values = {"curves": charts, "galleries": galleries, "variants": len(firsts)}
-    return write_page(comparison.folder, "comparison.html", findings=findings, **values)
+    return write_page(findings.comparison.folder, "comparison.html", findings=findings, **values)
 
 
 def _gallery(run: StoredRun) -> dict[str, Any]:
@@ -52,7 +51,10 @@ def _gallery(run: StoredRun) -> dict[str, Any]:
     if run["observation"].ndim == 2:
         return gallery | {"charts": [_outcomes(run)]}
     groups = []
-    for name, rows in classes(run, 0, run.count):
+    kinds = dict(classes(run, 0, run.count))
+    if "traveller" in run:
+        kinds = {"traveller": np.flatnonzero(run["traveller"][:])} | kinds
+    for name, rows in kinds.items():
         if name != "dead":
             shown = most_varied(run, rows, _TILES)
             pictures = as_pictures(run, run["observation"].oindex[shown])
@@ -66,9 +68,12 @@ def _outcomes(run: StoredRun) -> Chart:
     names, outcomes = schema.names["observation"], run["observation"][::step, :2].T
     if len(names) == 1:
         names, outcomes = ("experiment", *names), [np.arange(0, run.count, step), *outcomes]
-    axes = {}
+    axes: dict[str, Any] = {}
     if schema.outcome_bounds is not None and len(schema.outcome_bounds) > 1:
         axes = {f"{x}axis": {"range": schema.outcome_bounds[i]} for i, x in enumerate("xy")}
+    if run.settings["recipe"] == "arm":  # Its goals' box is far wider than its reach.
+        reach = {"range": [-1.1, 1.1], "constrain": "domain"}
+        axes = {"xaxis": reach, "yaxis": reach | {"scaleanchor": "x"}}
     return chart(
         "Outcomes", names[0], names[1], [dots("", outcomes[0], outcomes[1], BLUE, 3)], **axes
     )

@@ -17,6 +17,7 @@ _PLOTS = (
     ("Alerts", "alerts", ("alerts",)),
     ("Spread of the embeddings; 0 is collapse", "deviation", ("model/spread",)),
 )
+_LABELS = {"error": "of the true outcome", "error_sensed": "with sensor noise", "loss": "training"}
 
 
 def learning_curves(run: StoredRun) -> list[Chart]:
@@ -31,7 +32,7 @@ def learning_curves(run: StoredRun) -> list[Chart]:
         for number, name in enumerate(names):
             taken, label = np.isfinite(values := curves.values[name]), name.split("/")[1]
             style = CLASSES.get(label, (number,))[0]
-            lines.append(line(style, label, curves.steps[taken], values[taken]))
+            lines.append(line(style, _LABELS.get(label, label), curves.steps[taken], values[taken]))
         steps = LOGARITHMIC if "test/error" in names else FROM_ZERO
         charts.append(chart(title, rows, unit, lines, xaxis=steps, yaxis=FROM_ZERO))
     return charts

@@ -1,6 +1,6 @@
 """What a stored exploration was of. None of the user's code runs."""
 
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from autotelic import config as configuration
 from autotelic.recipes import ExplorationConfig
@@ -9,6 +9,11 @@ from autotelic.storage.reader import StoredRun
 from autotelic.worlds.custom.description import Description
 from autotelic.worlds.world import Schema
 
+if TYPE_CHECKING:
+    from autotelic.worlds.automata.elementary import Elementary
+    from autotelic.worlds.automata.life import Life
+    from autotelic.worlds.lenia import Lenia
+
 
 def explored(run: StoredRun) -> tuple[ExplorationConfig, Schema]:
     """Return a run's settings, and the types of its rows."""
@@ -16,3 +21,8 @@ def explored(run: StoredRun) -> tuple[ExplorationConfig, Schema]:
     if "world" in run.attributes:
         return config, Description(**run.attributes["world"]).schema(failures="failed" in run)
     return config, automaton(config).schema
+
+
+def automaton_of(run: StoredRun) -> "Lenia | Elementary | Life":
+    """Return the world of a run whose experiments can be run again."""
+    return automaton(configuration.restore(run.settings))

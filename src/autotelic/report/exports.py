@@ -7,10 +7,11 @@ from pathlib import Path
 from autotelic.errors import InputError
 from autotelic.report.spreadsheets import as_csv
 from autotelic.storage.folder import replace_file
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 
 
-def export(run: StoredRun, wanted: Sequence[str], out: Path | None) -> Path:
+def export(run: StoredRun, wanted: Sequence[str], out: Path | None) -> Place:
     """Write these rows in the format that the name of `out` asks for, and return where."""
     suffix = out.suffix.lower() if out else ".csv"
     if suffix in (".csv", ".parquet"):
@@ -22,8 +23,8 @@ def export(run: StoredRun, wanted: Sequence[str], out: Path | None) -> Path:
     else:
         raise InputError(f"--out must end in .csv, .parquet, .json or .rle, not {out and out.name}")
     if not out:
-        replace_file(out := run.folder.report.with_name("table.csv"), content)
-        return out
+        replace_file(usual := run.folder.report.with_name("table.csv"), content)
+        return usual
     try:
         with out.open("xb") as file:  # It could be the user's own animals.json.
             file.write(content)

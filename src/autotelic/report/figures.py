@@ -1,15 +1,15 @@
 """What all figures share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 
-import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 from autotelic.report.charts import COLOURS
+from autotelic.report.formats import looped
 
 
 def new_figure(
@@ -27,15 +27,6 @@ def new_figure(
     axes.set(title=plain(title), xlabel=plain(x), ylabel=plain(y))
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
-
-
-def band(axes: Any, number: int, label: str, curve: Mapping[int, Sequence[float]]) -> None:
-    """Draw one variant's estimates by step: the mean, in its interval."""
-    _, mean, low, high = np.reshape(list(curve.values()), (-1, 4)).T
-    colour, style = COLOURS[number % len(COLOURS)], ("-", "--", ":")[number // len(COLOURS) % 3]
-    marker = "." if len(curve) < 30 else ""
-    axes.plot(list(curve), mean, style, marker=marker, color=colour, label=plain(label))
-    axes.fill_between(list(curve), low, high, color=colour, alpha=0.2, linewidth=0)
 
 
 def plain(text: str) -> str:
@@ -61,14 +52,4 @@ def gif(figure: Figure, frames: Iterable[Iterable[Any]], milliseconds: int) -> b
             figure.draw_artist(artist)
         picture = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
         pictures.append(picture.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE))
-    file = BytesIO()
-    pictures[0].save(
-        file,
-        "gif",
-        save_all=True,
-        append_images=pictures[1:],
-        duration=milliseconds,
-        loop=0,
-        optimize=False,
-    )
-    return file.getvalue()
+    return looped(pictures, milliseconds)

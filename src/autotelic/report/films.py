@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from autotelic import config as configuration
 from autotelic.errors import InputError
 from autotelic.measures.species import Travellers, travellers
-from autotelic.recipes.worlds import automaton
+from autotelic.report.explored import automaton_of
+from autotelic.report.formats import looped
 from autotelic.report.gallery import coloured
+from autotelic.storage.folder import replace_file
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.worlds.lenia import Lenia
 from autotelic.worlds.lenia.simulation import film
@@ -25,13 +27,13 @@ _RATE, _LEAST_SIDE, _MOST_CELLS = 25, 256, 2**28
 _TILE, _ACROSS, _MOST_SPECIES, _EVERY = 96, 8, 24, 3
 
 
-def replay(run: StoredRun, what: str, out: Path | None, frames: int | None) -> Path:
+def replay(run: StoredRun, what: str, out: Path | None, frames: int | None) -> Place:
     """Write a film of one row, or of `travellers`: one of each species. Returns where it is."""
-    world = automaton(configuration.restore(run.settings))
+    world = automaton_of(run)
     row = None if what == "travellers" else run.row(what)
-    out = out or run.folder.report.with_name(f"{what}.gif" if row is None else f"row-{row}.gif")
-    if out.suffix.lower() not in (".gif", ".mp4"):
-        raise InputError(f"--out must end in .gif or .mp4, not {out.name}")
+    file = out or run.folder.report.with_name(f"{what}.gif" if row is None else f"row-{row}.gif")
+    if file.suffix.lower() not in (".gif", ".mp4"):
+        raise InputError(f"--out must end in .gif or .mp4, not {file.name}")
     most = _MOST_CELLS // max(world.schema.observation.itemsize, _LEAST_SIDE**2)
     most //= _EVERY if row is None else 1
     usual = 60 if row is None else run.settings.get(f"{run.settings['recipe']}.frames", 1)
@@ -41,10 +43,9 @@ def replay(run: StoredRun, what: str, out: Path | None, frames: int | None) -> P
         pictures = parade(run, travellers(run), frames or usual)
     else:
         pictures = world.film(run.records("params", world.schema.params, row, row + 1)[0], frames)
-    content = gif(pictures) if out.suffix.lower() == ".gif" else _mp4(pictures)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(content)
-    return out
+    content = gif(pictures) if file.suffix.lower() == ".gif" else _mp4(pictures)
+    replace_file(file, content)
+    return file
 
 
 def parade(run: StoredRun, found: Travellers, frames: int) -> Frames:
@@ -61,7 +62,7 @@ def parade(run: StoredRun, found: Travellers, frames: int) -> Frames:
 
 def journeys(run: StoredRun, found: Travellers, frames: int) -> Iterator[list[NDArray[np.uint8]]]:
     """Yield the founder of each of the first species, as it travels on from its stored state."""
-    world = cast(Lenia, automaton(configuration.restore(run.settings)))
+    world = cast(Lenia, automaton_of(run))
     founders = np.array([rows[0] for rows in found.species[:_MOST_SPECIES]])
     for row, params in zip(
         founders, run.take("params", world.schema.params, founders), strict=True
@@ -97,17 +98,7 @@ def _pictures(frames: Frames, least: int = _LEAST_SIDE) -> Iterator[Image.Image]
 
 def gif(frames: Frames, least: int = _LEAST_SIDE) -> bytes:
     """Return frames as a GIF that loops. Small ones are enlarged toward `least` pixels."""
-    first, *rest = _pictures(frames, least)
-    first.save(
-        file := BytesIO(),
-        "gif",
-        save_all=True,
-        append_images=rest,
-        duration=1000 // _RATE,
-        loop=0,
-        optimize=False,
-    )
-    return file.getvalue()
+    return looped(_pictures(frames, least), 1000 // _RATE)
 
 
 def _mp4(frames: Frames) -> bytes:

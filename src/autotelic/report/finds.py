@@ -3,10 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from autotelic import config as configuration
 from autotelic.errors import InputError
 from autotelic.measures.species import travellers
-from autotelic.recipes.worlds import automaton
+from autotelic.report.explored import automaton_of
 from autotelic.storage.reader import StoredRun
 from autotelic.worlds.automata.life import to_rle
 from autotelic.worlds.automata.settings import rule_name
@@ -24,7 +23,7 @@ def finds(run: StoredRun, wanted: Sequence[str], suffix: str) -> str:
             f"--out may end in .json for a lenia run, or .rle for life, and this is one of "
             f"{recipe}. Any run makes a .csv or a .parquet"
         )
-    world = automaton(configuration.restore(run.settings))
+    world = automaton_of(run)
     rows = [] if list(wanted) == ["travellers"] else [run.row(row) for row in wanted]
     if not isinstance(world, Lenia):
         if len(rows) != 1:

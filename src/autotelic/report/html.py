@@ -2,21 +2,20 @@
 
 from base64 import b64encode
 from importlib.resources import files
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
-from PIL.Image import Image
 
 from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.places import Place
 
 _KINDS = {b"GI": "gif", b"\xff\xd8": "jpeg", b"RI": "webp"}
 
 
-def write_page(folder: RunFolder, template: str, **values: Any) -> Path:
+def write_page(folder: RunFolder, template: str, **values: Any) -> Place:
     """Write a folder's atlas, one file that needs no other, and return where it is."""
     page = render(template, name=folder.path.name, **values)
     replace_file(folder.report, page.encode(errors="replace"))
@@ -35,18 +34,6 @@ def render(template: str, **values: Any) -> str:
 def embedded(picture: bytes) -> str:
     """Return a picture as a URL."""
     return _url(f"image/{_KINDS.get(picture[:2], 'png')}", picture)
-
-
-def webp(picture: Image, quality: int = 75) -> bytes:
-    """Return a picture in few bytes, with some loss."""
-    picture.convert("RGB").save(file := BytesIO(), "webp", quality=quality, method=2)
-    return file.getvalue()
-
-
-def lossless(picture: Image) -> bytes:
-    """Return a picture as PNG."""
-    picture.save(file := BytesIO(), "png")
-    return file.getvalue()
 
 
 def _url(kind: str, content: bytes) -> str:

@@ -1,10 +1,10 @@
 """A stored run for people who work in Python. What is slow to import is imported on use."""
 
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 
 if TYPE_CHECKING:
@@ -39,14 +39,15 @@ class Run(StoredRun):
         )
 
     def _repr_html_(self) -> str:
-        from autotelic.report.html import lossless, render
+        from autotelic.report.formats import lossless
+        from autotelic.report.html import render
         from autotelic.report.snapshots import snapshot
 
         picture = snapshot(self, self.count)
         return render("notebook.html", run=self, picture=picture and lossless(picture))
 
 
-def open_run(path: str | Path) -> Run:
+def open_run(path: str | Place) -> Run:
     """Open the run in a folder, as of its last commit.
 
     Raises:

@@ -1,13 +1,12 @@
 """The atlas of a goal explorer's run."""
 
-from pathlib import Path
-
 from autotelic.report.curves import learning_curves
 from autotelic.report.html import write_page
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 
 
-def write_report(run: StoredRun) -> Path:
+def write_report(run: StoredRun) -> Place:
     """Write the atlas of a run's committed rows, and return where it is."""
     run.verify()
     template, values = "run.html", {}

@@ -1,6 +1,7 @@
 """One picture of how a run stood at some row, for MLflow and for notebooks."""
 
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -8,11 +9,16 @@ from PIL import Image
 from autotelic.report.gallery import contact_sheet
 from autotelic.storage.reader import StoredRun
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _NEWEST = 100
 
 
 def snapshot(run: StoredRun, stop: int) -> Image.Image | None:
-    """Return the newest pictures before this row, or the goals so far; None if there are none."""
+    """Return the newest pictures before this row, the goals so far, or a camera's attention."""
+    if stop and "cameras" in run.attributes:
+        return _attention(run)
     if stop and "picture" in run:
         return _scenes(run, stop)
     if not stop or "observation" not in run:
@@ -21,7 +27,6 @@ def snapshot(run: StoredRun, stop: int) -> Image.Image | None:
         return contact_sheet(run, max(0, stop - _NEWEST), stop)
     from autotelic.report.babbling import Babbling
     from autotelic.report.explored import explored
-    from autotelic.report.figures import png
 
     schema, outcomes = explored(run)[1], run["observation"][:stop, :2]
     if outcomes.shape[1] < 2 or not np.isfinite(outcomes).any():
@@ -29,7 +34,23 @@ def snapshot(run: StoredRun, stop: int) -> Image.Image | None:
     bounds = None if schema.outcome_bounds is None else schema.outcome_bounds[:2]
     names = schema.names["observation"]
     babbling = Babbling(run["goal"][:stop, :2], outcomes, bounds, names=names, noun="outcomes")
-    return Image.open(BytesIO(png(babbling.scatter(f"The first {stop:,} goals and outcomes"))))
+    return _drawn(babbling.scatter(f"The first {stop:,} goals and outcomes"))
+
+
+def _attention(run: StoredRun) -> Image.Image | None:
+    from autotelic.report.camera.attention import Attention, attention_figure
+    from autotelic.report.camera.record import Record
+
+    record = Record(StoredRun(run.folder))  # A live run soon deletes an old checkpoint.
+    if not record.cameras:
+        return None
+    return _drawn(attention_figure(Attention.of(record, record.cameras[0])))
+
+
+def _drawn(figure: "Figure") -> Image.Image:
+    from autotelic.report.figures import png
+
+    return Image.open(BytesIO(png(figure)))
 
 
 def _scenes(run: StoredRun, stop: int) -> Image.Image | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from autotelic.learners.goals.explorer import Explorer, Proposal
 from autotelic.recipes import ArmConfig
-from autotelic.report.charts import BLUE, GREEN, ORANGE, RED, Chart, chart, dots
+from autotelic.report.charts import BLUE, GREEN, RED, Chart, chart, dots
 from autotelic.report.explored import explored
 from autotelic.report.regions import replayed
 from autotelic.storage.reader import StoredRun
@@ -42,9 +42,9 @@ def contents(run: StoredRun) -> dict[str, Any]:
     traces = [dots("goals", [], [], RED, 4, symbol="diamond", opacity=0.6)]
     traces += [dots(noun, [], [], BLUE, 4, opacity=0.6)]
     traces += [dots("test goals", [], [], GREEN, 6, symbol="cross")]
-    traces += [dots("chosen", [], [], ORANGE, 14, symbol="x") | {"hoverinfo": "skip"}]
+    traces += [dots("chosen", [], [], None, 14, symbol="x") | {"hoverinfo": "skip"}]
     if arm:
-        traces += [dots("posture", [], [], ORANGE) | {"mode": "lines+markers", "hoverinfo": "skip"}]
+        traces += [dots("posture", [], [], None) | {"mode": "lines+markers", "hoverinfo": "skip"}]
     close, plane = (_plane(around, places, square=bool(arm)) for around in (None, box))
     data = {
         "rows": rows,

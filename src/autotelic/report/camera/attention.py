@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -16,9 +17,10 @@ from autotelic.report.charts import BLUE, RED
 from autotelic.report.figures import new_figure
 from autotelic.worlds.camera.optics import place
 
-_COLOURS = colormaps["viridis"].with_extremes(bad="grey")
+# A high reward stands out most: dark on a light page, and light on a dark one, which inverts it.
+REWARDS = ListedColormap(colormaps["viridis"](np.linspace(0.85, 0, 256))).with_extremes(bad="grey")
 _WIDTH, _POSES = 1200, 3000
-PAN, TILT, _REWARD = "pan (degrees)", "tilt (degrees)", "reward estimate (1 is the mean)"
+PAN, TILT, REWARD = "pan (degrees)", "tilt (degrees)", "reward estimate (1 is the mean)"
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Attention:
 
 def figures(record: Record, camera: str) -> Iterator[tuple[str, Figure]]:
     """Yield the name of each figure, and the figure."""
-    yield "attention", _attention(Attention.of(record, camera))
+    yield "attention", attention_figure(Attention.of(record, camera))
     yield from habits(record, camera)
 
 
@@ -92,7 +94,8 @@ def stitched(views: Views, pictures: NDArray[Any]) -> tuple[NDArray[Any], list[f
     return (whole / (np.percentile(whole, 99) + 1)).clip(0, 1), [left, right, bottom, top]
 
 
-def _attention(seen: Attention) -> Figure:
+def attention_figure(seen: Attention) -> Figure:
+    """Return the usual views, with a ring for each one's share of the frames, and the alerts."""
     picture = seen.picture
     height = float(np.clip(10 * picture.shape[0] / picture.shape[1], 2, 6)) + 1.2
     figure, axes = new_figure("Attention over the usual views", PAN, TILT, (11, height))
@@ -112,15 +115,16 @@ def _poses(pose: NDArray[Any], reward: NDArray[Any], fov: float) -> Iterator[tup
     """Poses repeat, so each is moved a little. Second looks have no estimate, and are grey."""
     pan, tilt = pose[:2] + np.random.default_rng(0).normal(0, fov / 12, (2, len(reward)))
     zoom = fov / pose[2]
-    style = {"c": reward, "cmap": _COLOURS, "plotnonfinite": True, "linewidths": 0}
+    style = {"c": reward, "cmap": REWARDS, "plotnonfinite": True, "linewidths": 0}
     figure, axes = new_figure("Poses by reward; larger dots are zoomed in", PAN, TILT, (5.5, 4))
-    figure.colorbar(axes.scatter(pan, tilt, 4 * zoom**2, **style), label=_REWARD)
+    figure.colorbar(axes.scatter(pan, tilt, 4 * zoom**2, **style), label=REWARD)
     yield "poses", figure
     figure, axes = new_figure("Poses by reward and zoom", PAN, TILT, (5.5, 4), "3d")
     known = np.isfinite(reward)
     axes.scatter(pan[~known], tilt[~known], zoom[~known], s=6, c="grey")
-    dots = axes.scatter(pan[known], tilt[known], zoom[known], s=4, c=reward[known], cmap=_COLOURS)
+    dots = axes.scatter(pan[known], tilt[known], zoom[known], s=4, c=reward[known], cmap=REWARDS)
     axes.set(zlabel="zoom")
+    axes.set_box_aspect(None, zoom=0.85)  # Or the axes' labels are cut off.
     axes.locator_params(nbins=4)
-    figure.colorbar(dots, label=_REWARD, pad=0.1, shrink=0.7)
+    figure.colorbar(dots, label=REWARD, pad=0.1, shrink=0.7)
     yield "poses-3d", figure

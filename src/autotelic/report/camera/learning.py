@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from autotelic.learners.curiosity.state import State
+from autotelic.report.camera.attention import REWARD, REWARDS
 from autotelic.report.camera.record import Record
 from autotelic.report.charts import COLOURS
 from autotelic.report.figures import new_figure
@@ -53,8 +54,14 @@ def _embeddings(embeddings: State) -> Figure:
     )
     for (kind, marker), own in zip(_MARKERS.items(), np.split(flat, 3), strict=True):
         dots = axes.scatter(
-            *own.T, 12, embeddings["reward"], marker=marker, linewidths=0.7, label=kind
+            *own.T,
+            12,
+            embeddings["reward"],
+            marker=marker,
+            cmap=REWARDS,
+            linewidths=0.7,
+            label=kind,
         )
-    figure.colorbar(dots, label="reward estimate (1 is the mean)")
+    figure.colorbar(dots, label=REWARD)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure

@@ -31,7 +31,7 @@ class CameraMirror:
         for name in run.attributes["cameras"]:
             self._camera(run, name, status)
         self._models(run, status)
-        for file in sorted(run.folder.retired.glob("*.safetensors")):
+        for file in run.folder.retired.glob("*.safetensors"):
             if file.name not in self._logged:
                 self._view.log_file(file, "retired")
                 self._logged.add(file.name)

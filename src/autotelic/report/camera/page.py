@@ -1,24 +1,22 @@
 """The atlas of a camera run, and its figures for MLflow."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-from PIL import Image
+from matplotlib.figure import Figure
 
-from autotelic.report.camera import attention, learning
+from autotelic.report.camera import alerts, attention, learning
 from autotelic.report.camera.panorama import panorama
 from autotelic.report.camera.record import Record
 from autotelic.report.charts import BLUE, GREEN, GREY, ORANGE, RED, Chart, chart, dots, literal
 from autotelic.report.curves import learning_curves
 from autotelic.report.figures import png
-from autotelic.report.html import webp, write_page
-from autotelic.storage.reader import StoredRun
+from autotelic.report.html import write_page
+from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
+from autotelic.storage.reader import StoredRun, open_run
 
-_ALERTS, _LEAST_ALERTS, _SIDE, _MODELS = 240, 24, 240, 24
-_KINDS = {"usual": "the usual view", "frame": "the frame", "second_look": "the second look"}
+_ALERTS, _LEAST_ALERTS, _MODELS = 240, 24, 24
 
 
 def diagnostics(record: Record) -> dict[str, dict[str, bytes]]:
@@ -28,44 +26,52 @@ def diagnostics(record: Record) -> dict[str, dict[str, bytes]]:
     return {title: {name: png(figure) for name, figure in sections[title]} for title in sections}
 
 
-def write_report(run: StoredRun) -> Path:
+def write_report(run: StoredRun) -> Place:
     """Write the atlas of a run's committed rows, and return where it is."""
+    site = _site(run, _ALERTS)
+    return write_page(run.folder, "camera.html", run=run, curves=site["curves"], site=site)
+
+
+def write_sites(folder: RunFolder, paths: Sequence[Place]) -> Place:
+    """Write one atlas of several camera runs into a folder, and return where it is."""
+    sites = [_site(open_run(path), _ALERTS // len(paths)) for path in paths]
+    return write_page(folder, "sites.html", sites=sites)
+
+
+def _site(run: StoredRun, most_alerts: int) -> dict[str, Any]:
     record = Record(run)
     run.verify()
+    names = run.attributes.get("cameras", [])
     trained = [line for line in record.lineage if line["step"].startswith("train")]
-    values = {
-        "sites": [_site(record, name) for name in run.attributes.get("cameras", [])],
+    return {
+        "name": run.folder.path.name,
+        "run": run,
+        "cameras": [_camera(record, name, most_alerts // len(names)) for name in names],
         "models": _models(record.lineage, trained),
         "lineage": _lineage(record.lineage, trained) if trained else None,
-        "diagnostics": {name: png(figure) for name, figure in learning.figures(record)},
+        "diagnostics": _titled(learning.figures(record)),
+        "curves": learning_curves(run),
     }
-    return write_page(run.folder, "camera.html", run=run, curves=learning_curves(run), **values)
 
 
-def _site(record: Record, camera: str) -> dict[str, Any]:
+def _camera(record: Record, camera: str, most_alerts: int) -> dict[str, Any]:
     if camera not in record.cameras:
         return {"name": camera}
-    alerts = record.alerts_of(camera)
-    newest = alerts[::-1][: max(_LEAST_ALERTS, _ALERTS // len(record.cameras))]
-    times, scores = [x["time"][:23] for x in alerts], np.array([x["score"] for x in alerts], float)
-    marks = dots("an alert", times, scores, ORANGE, 9, symbol="diamond")
-    marks["customdata"] = [alert["id"] for alert in alerts]
+    raised = record.alerts_of(camera)
     return {
         "name": camera,
         "panorama": panorama(record, camera),
-        "count": len(alerts),
-        "timeline": chart("Alerts through time", "time (UTC)", "surprise", [marks]),
-        "alerts": [alert | {"pictures": dict(_pictures(record, alert))} for alert in newest],
-        "diagnostics": {name: png(figure) for name, figure in attention.habits(record, camera)},
+        "frames": record.span(camera).stop,
+        "latest": len(record.rows(camera)[0]),
+        "count": len(raised),
+        "timeline": alerts.timeline(raised),
+        "alerts": [alerts.card(record, x) for x in raised[::-1][: max(_LEAST_ALERTS, most_alerts)]],
+        "diagnostics": _titled(attention.habits(record, camera)),
     }
 
 
-def _pictures(record: Record, alert: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
-    for kind, title in _KINDS.items():
-        file = record.run.folder.alert_pictures / Path(alert[kind] or "").name
-        with suppress(OSError), Image.open(file, formats=["jpeg"]) as picture:  # Old ones expire.
-            picture.thumbnail((_SIDE, _SIDE))
-            yield title, webp(picture, 85)
+def _titled(figures: Iterable[tuple[str, Figure]]) -> dict[str, bytes]:
+    return {figure.axes[0].get_title(): png(figure) for _, figure in figures}
 
 
 def _models(lines: list[dict[str, Any]], trained: list[dict[str, Any]]) -> list[tuple[Any, ...]]:

@@ -6,7 +6,8 @@ from PIL import Image
 from autotelic.report.camera.attention import PAN, TILT, Attention
 from autotelic.report.camera.record import Record
 from autotelic.report.charts import ORANGE, Chart, chart, dots
-from autotelic.report.html import embedded, webp
+from autotelic.report.formats import webp
+from autotelic.report.html import embedded
 
 
 def panorama(record: Record, camera: str) -> Chart:

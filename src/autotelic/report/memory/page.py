@@ -2,22 +2,23 @@
 
 import shlex
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from autotelic.report.html import lossless, write_page
+from autotelic.report.formats import lossless
+from autotelic.report.html import write_page
 from autotelic.report.memory.recall import QUERIES, Examination
+from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.remembering.recall import StoredMemory
 
 _SCENES, _SOURCES = 48, 30
 
 
-def write_report(run: StoredRun) -> Path:
+def write_report(run: StoredRun) -> Place:
     """Write what a run has learned, and return where that is."""
     values = _contents(run, StoredMemory(run)) if run.count else {}
     run.verify()

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, fields
-from pathlib import Path
 from typing import Any
 
 from autotelic.learners.memory.experiments import Example, Point
@@ -11,10 +10,11 @@ from autotelic.report.figures import new_figure, png
 from autotelic.report.html import write_page
 from autotelic.report.spreadsheets import as_csv
 from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.places import Place
 from autotelic.worlds.footage import words
 
 
-def write_results(out: Path, points: Sequence[Point], examples: Sequence[Example]) -> Path:
+def write_results(out: Place, points: Sequence[Point], examples: Sequence[Example]) -> Place:
     """Write a PNG of each plot, the tables and a page of both, and return where the page is."""
     plots: dict[str, list[Point]] = defaultdict(list)
     for point in points:
@@ -24,7 +24,13 @@ def write_results(out: Path, points: Sequence[Point], examples: Sequence[Example
         replace_file(out / f"{'-'.join(words.split(title))}.png", picture)
     replace_file(out / "results.csv", _table(Point, points))
     replace_file(out / "examples.csv", _table(Example, examples))
-    return write_page(RunFolder(out), "memory-experiments.html", plots=pictures, examples=examples)
+    lines = [(x.query, x.completion, x.source, _correction(x)) for x in examples]
+    return write_page(RunFolder(out), "memory-experiments.html", plots=pictures, examples=lines)
+
+
+def _correction(example: Example) -> str:
+    truth = example.true_sentence, example.true_source
+    return "" if (example.completion, example.source) == truth else "{} ({})".format(*truth)
 
 
 def _plot(points: Sequence[Point]) -> bytes:

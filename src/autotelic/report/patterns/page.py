@@ -16,8 +16,9 @@ from autotelic.recipes.worlds import automaton
 from autotelic.report import films
 from autotelic.report.charts import CLASSES, colour_of
 from autotelic.report.explored import explored
+from autotelic.report.formats import webp
 from autotelic.report.gallery import PALETTE, as_pictures, roams, thumbnail
-from autotelic.report.html import embedded, webp
+from autotelic.report.html import embedded
 from autotelic.report.patterns.experiments import experiment
 from autotelic.report.patterns.space import GoalSpace, axes
 from autotelic.storage.reader import StoredRun
@@ -26,6 +27,7 @@ from autotelic.worlds.world import Schema
 MOST_PATTERNS, _MOST_BYTES = 10_000, 15e6
 _READ_BYTES, _SIDE, _LIT, _MORE, _LISTED, _MOST_SPECIES = 2**25, 80, 26, 500, 40, 120
 _THREADS, _EMPTY = 3, ("dead", "blank")
+_FINDS = {"lenia": "json", "life": "rle"}
 Rows = NDArray[np.int64]
 Card = dict[str, Any]
 
@@ -52,7 +54,8 @@ def contents(run: StoredRun) -> dict[str, Any]:
         "classes": {n: (colour_of(i), sign) for n, (i, sign) in CLASSES.items() if n in present},
         "empty": _EMPTY,
         "count": run.count,
-        "commands": _commands(run),
+        "commands": _commands(run, _FINDS.get(run.settings["recipe"], "csv")),
+        "commandsIfEmpty": _commands(run, "csv"),
         **_world(run),
     }
     values = {"found": found, "species": _species(run, found, rows, cards), "note": space.note}
@@ -128,7 +131,8 @@ def _relate(run: StoredRun, rows: Rows, cards: list[Card], found: Travellers) ->
 
 
 def _features(run: StoredRun) -> list[tuple[str, Any]]:
-    return sorted(run["features"].arrays()) if "features" in run else []
+    paths = {path.partition("/"): array for path, array in run.arrays().items()}
+    return [(name, array) for (group, _, name), array in paths.items() if group == "features"]
 
 
 def _species(
@@ -153,15 +157,15 @@ def _world(run: StoredRun) -> dict[str, Any]:
     return {"world": recipe, "size": size, "frames": frames, "palette": list(PALETTE)}
 
 
-def _commands(run: StoredRun) -> dict[str, list[str]]:
+def _commands(run: StoredRun, suffix: str) -> dict[str, list[str]]:
     """Return each command in pieces, between which the page puts a row."""
-    path, recipe = shlex.quote(str(run.folder.path)), run.settings["recipe"]
-    suffix = {"lenia": "json", "life": "rle"}.get(recipe, "csv")
+    path = shlex.quote(str(run.folder.path))
+    more = "More like it" + ", once the run has stopped" * (run.status == "running")
     budget = max(run.count, run.settings["budget"]) + _MORE
     aimless = run.settings["explorer.babbling"] == "motor" or run.settings["explorer.fresh"] == 1
     steer = f"budget={budget}" + " explorer.babbling=goal explorer.fresh=0" * aimless
     replay = {} if "world" in run.attributes else {"Replay": [f"autotelic replay {path} ", ""]}
     return replay | {
         "Export": [f"autotelic export {path} ", " --out row-", f".{suffix}"],
-        "More like it": [f"autotelic resume {path} {steer} explorer.like.rows=", ""],
+        more: [f"autotelic resume {path} {steer} explorer.like.rows=", ""],
     }

@@ -144,12 +144,12 @@ function draw() {
     pen.fillStyle = style(i)[0];
     pen.fillText(style(i)[1], x, y);
   }
-  tiles = [];
+  // The chosen pattern has the first claim to room.
+  tiles = chosen >= 0 && values.every((axis) => axis[chosen] !== null) ? [spot(chosen)] : [];
   for (const one of byId("thumbnails").checked ? spots : []) {
     const clear = ([, x, y]) => Math.abs(x - one[1]) > CELL || Math.abs(y - one[2]) > CELL;
     if (tiles.every(clear)) tiles.push(one);
   }
-  if (chosen >= 0) tiles.push(spot(chosen));
   for (const [i, x, y] of tiles) {
     const frame = (colour, edge) => {
       pen.fillStyle = colour;

@@ -42,6 +42,7 @@ export function plot(element, { data: traces, layout }, config = {}) {
     layout: {
       paper_bgcolor: "#0000",
       plot_bgcolor: "#0000",
+      colorway: [ink],
       font: { family: "system-ui, sans-serif", color: ink },
       margin: { l: 60, r: 32, t: 12, b: 48 },
       legend: { orientation: "h", y: 1.01, yanchor: "bottom", tracegroupgap: 0 },
@@ -94,7 +95,10 @@ const watcher = new IntersectionObserver(
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       watcher.unobserve(target);
       await plot(target, JSON.parse(target.nextElementSibling.textContent));
-      target.on("plotly_click", ({ points }) => byId(`mark-${points[0].customdata}`)?.focus());
+      const alerts = [...(target.closest("section")?.querySelectorAll("[data-alert]") ?? [])];
+      target.on("plotly_click", ({ points }) =>
+        alerts.find((one) => one.dataset.alert === points[0].customdata)?.focus(),
+      );
     }
   },
   { rootMargin: "300px" },

@@ -7,10 +7,14 @@ import { play } from "atlas/player";
 const [PAGE, NEIGHBOURS, ANCESTORS] = [48, 10, 20];
 const { patterns } = data;
 const classes = Object.keys(data.classes);
-// Travellers come first, by species. The rest are shuffled, so that the early rows don't crowd.
-const rank = patterns.map(
-  (one, i) => 1e6 * classes.indexOf(one.class) + (one.species ?? 0) + ((i * 0.618034) % 1),
-);
+// Travellers come first: one of each species, then another of each, and so on. The rest are
+// shuffled, so that the early rows don't crowd.
+const met = [];
+const rank = patterns.map(({ class: name, species }, i) => {
+  if (species) met[species] = (met[species] ?? 0) + 1;
+  const place = species ? met[species] + species / data.count : (i * 0.618034) % 1;
+  return 1e6 * classes.indexOf(name) + place;
+});
 const ranked = [...patterns.keys()].sort((a, b) => rank[a] - rank[b]);
 const limits = [...document.querySelectorAll("[data-limit]")].map((slider) => {
   const [field, end] = slider.dataset.limit.split(" ");
@@ -20,14 +24,19 @@ const limits = [...document.querySelectorAll("[data-limit]")].map((slider) => {
   slider.oninput = filter;
   return { slider, field, steps, sign: end === "most" ? -1 : 1 };
 });
-let listed = PAGE;
+let [listed, origin] = [PAGE, null];
+
+function title(i) {
+  const { row, class: name, species } = patterns[i];
+  return `Row ${row}: ${name}${species ? `, species ${species}` : ""}`;
+}
 
 function tile(i) {
   const { row, picture, class: name } = patterns[i];
   const image = make("img", { src: picture, alt: "" });
   const button = make(
     "button",
-    { className: "tile", title: `row ${row}, ${name}` },
+    { className: "tile", title: title(i) },
     image,
     `${data.classes[name][1]} ${row}`,
   );
@@ -80,21 +89,23 @@ function ancestry(i) {
 }
 
 function choose(i) {
-  const { row, class: name, species, picture, params, size, speed } = patterns[i];
-  byId("chosen").textContent = `Row ${row}: ${name}${species ? `, species ${species}` : ""}`;
+  const { row, picture, params, size, speed } = patterns[i];
+  const commands = Object.entries(size ? data.commands : data.commandsIfEmpty);
+  byId("chosen").textContent = title(i);
   byId("stored").src = picture;
   list(byId("parameters"), Object.entries({ ...params, size, ...(speed >= 0 && { speed }) }));
   ancestry(i);
   byId("neighbours").replaceChildren(...neighbours(i).map(tile));
   list(
     byId("commands"),
-    Object.entries(data.commands).map(([what, pieces]) => [what, pieces.join(row)]),
+    commands.map(([what, pieces]) => [what, pieces.join(row)]),
   );
   mark(i);
   play(patterns[i]);
 }
 
 function pick(i) {
+  if (!document.activeElement.closest("aside")) origin = document.activeElement;
   choose(i);
   byId("chosen").scrollIntoView({ block: "nearest" });
   byId("chosen").focus({ preventScroll: true });
@@ -104,6 +115,9 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-pattern]");
   if (button) pick(+button.dataset.pattern);
 });
+document.querySelector("aside").onkeydown = ({ key }) => {
+  if (key === "Escape") origin?.focus();
+};
 for (const input of document.querySelectorAll("[name=class], #species")) input.onchange = filter;
 byId("more").onclick = () => {
   listed += 2 * PAGE;
