@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import AbstractContextManager, ExitStack, chdir, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -13,6 +13,7 @@ import psutil
 
 from autotelic import config, open_run
 from autotelic.actors.stopping import Stop
+from autotelic.cluster import session
 from autotelic.cluster.launch import Launcher
 from autotelic.storage.writer import RunWriter
 from benchmarks import sleeper
@@ -65,31 +66,47 @@ def limits(seed: int) -> None:
 def _costs(settings: config.Config) -> dict[str, float]:
     """Return each part's seconds for an experiment, over the last third of a real run.
 
-    They are of CPU, but for the commit, which also waits for the disk and is timed by the clock.
+    Shards stand idle during calls to the learner and during a commit, so those are timed by the
+    clock. A shard's time is its CPU's, and so is the coordinator's, less its waiting.
     """
-    commit, spent, marks = RunWriter.commit, Counter[str](), []
+    spent, marks = Counter[str](), []
 
-    def timed(*arguments: object) -> None:
-        began, busy = time.perf_counter(), time.process_time()
-        commit(*arguments)
-        spent["the commit"] += time.perf_counter() - began
-        spent["the coordinator"] -= time.process_time() - busy
+    def timing(owner: object, name: str, part: str | None) -> AbstractContextManager[object]:
+        function = getattr(owner, name)
+
+        def timed(*arguments: object) -> object:
+            began, busy = time.perf_counter(), time.thread_time()
+            result = function(*arguments)
+            spent[part] += time.perf_counter() - began
+            spent["the coordinator"] -= time.thread_time() - busy
+            return result
+
+        return patch.object(owner, name, timed)
 
     def mark(count: int, _: object) -> None:
-        now = Counter(spent)
-        now["the coordinator"] += time.process_time()
-        for child in psutil.Process().children(recursive=True):
-            for title, part in (("ray::Learner", "the learner"), ("ray::Shard", "a shard")):
-                if " ".join(child.cmdline()).startswith(title):
-                    now[part] += sum(child.cpu_times()[:2])
         if 3 * count >= 2 * settings.budget:
+            now, began = Counter(spent), time.thread_time()
+            now["the coordinator"] += began
+            for child in psutil.Process().children(recursive=True):
+                if " ".join(child.cmdline()).startswith("ray::Shard"):
+                    now["a shard"] += sum(child.cpu_times()[:2])
             marks.append((count, now))
+            spent["the coordinator"] -= time.thread_time() - began
 
     @contextmanager
-    def marking(*_: object) -> Iterator[object]:
-        yield mark
+    def connected(address: None) -> Iterator[None]:
+        """Nothing may import Ray before it is started."""
+        with connect(address), ExitStack() as stack:
+            from autotelic.actors import crew, pool
 
-    with TemporaryDirectory() as temp, chdir(temp), patch.object(RunWriter, "commit", timed):
-        Launcher(None, Stop(), marking).run(settings, None)
+            stack.enter_context(timing(crew.Actor, "call", "the learner"))
+            stack.enter_context(timing(RunWriter, "commit", "the commit"))
+            stack.enter_context(timing(pool, "_done", None))
+            stack.enter_context(timing(pool, "live_nodes", None))
+            yield
+
+    connect = session.connected
+    with TemporaryDirectory() as temp, chdir(temp), patch.object(session, "connected", connected):
+        Launcher(None, Stop(), lambda *_: nullcontext(mark)).run(settings, None)
     (first, before), (last, after) = marks[0], marks[-1]
-    return {part: (after[part] - before[part]) / (last - first) for part in after}
+    return {part: (after[part] - before[part]) / (last - first) for part in after if part}
