@@ -1,6 +1,8 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from autotelic import config
 from autotelic.errors import InputError
@@ -51,12 +53,40 @@ def test_a_file_as_notepad_saves_it(tmp_path):
         ("explorer.vae.beta=nan", "explorer.vae.beta must be between"),
         ("explorer.vae.size=40", "explorer.vae.size must be a multiple of 16"),
         ("lenia.R=2.5,4", "should be a valid integer"),
+        ("lenia.creatures=caf\udce9.json", "is not UTF-8 text"),
+        ("budget=5\nseed=1", "budget can't be"),
+        pytest.param(f"seed={'9' * 5000}", "seed can't be", id="endless number"),
         ("preset=quik", "unknown preset quik. Choose from: quick, default"),
     ],
 )
 def test_bad_settings_are_named(assignment, message):
     with pytest.raises(InputError, match=re.escape(message)):
         config.load("lenia", [assignment])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("recipe = “lenia”", "left double quotation mark"),
+        ('recipe =\xa0"lenia"', "no-break space"),
+        ("recipe = lenia", 'Put text in "quotes"'),
+        ('lenia.creatures = "C:\\Users\\me.json"', "'single quotes'"),
+    ],
+)
+def test_a_slip_in_a_file_is_named(tmp_path, line, cause):
+    (tmp_path / "run.toml").write_text(f"seed = 1\n{line}\n", "utf-8")
+    with pytest.raises(InputError, match=f"line 2.*{cause}"):
+        config.load(str(tmp_path / "run.toml"))
+
+
+@given(
+    st.sampled_from(["2024", "1.50", "2024-01-01", "true", "1,2"])
+    | st.text("1e.,[=é #", min_size=1)
+)
+def test_a_name_is_kept_as_typed_whatever_it_looks_like(name):
+    loaded = config.load("camera", [f"federation.site={name}"])
+    assert loaded.federation.site == name.strip()
+    assert config.restore(config.flat(loaded)) == loaded
 
 
 def test_resuming_reports_changes_and_guards_what_is_stored():

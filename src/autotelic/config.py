@@ -4,12 +4,13 @@ import difflib
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import Field, asdict, fields, is_dataclass
 from functools import cache, reduce
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
@@ -17,8 +18,19 @@ from pydantic import TypeAdapter, ValidationError
 from autotelic.errors import InputError
 from autotelic.recipes import RECIPES, Config
 from autotelic.setting import flatten
+from autotelic.storage.places import Place, place
 
 _LARGEST_FILE = 2**20
+
+
+class _Typed(NamedTuple):
+    """A value on the command line, and what it means as TOML."""
+
+    text: str
+    value: Any
+
+    def __str__(self) -> str:
+        return self.text
 
 
 def load(source: str, assignments: Sequence[str] = ()) -> Config:
@@ -28,7 +40,7 @@ def load(source: str, assignments: Sequence[str] = ()) -> Config:
     elif source.startswith("world="):
         table = _parse([source])
     elif source.endswith(".toml") or os.path.isfile(source):
-        table = _read(Path(source))
+        table = _read(place(source) if "://" in source else Path(source))
     elif os.path.isfile(Path(source, "config.toml")):
         raise InputError(f"{source} is a run: resume it, or repeat it from its config.toml")
     else:
@@ -100,31 +112,49 @@ def _preset(name: str, presets: Mapping[str, Any]) -> dict[str, Any]:
     return _preset(keys.pop("preset"), presets) | keys if "preset" in keys else keys
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Place) -> dict[str, Any]:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise InputError(f"{path} is over 1 MB, which is too large for settings")
-        return flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+    try:
+        return flatten(tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}{_cause(text, error)}") from None
+
+
+def _cause(text: str, error: Exception) -> str:
+    """Name what is wrong, where the parser gives only a place and the eye sees nothing."""
+    if not (found := re.search(r"line (\d+), column (\d+)", str(error))):
+        return ""
+    line, column = text.split("\n")[int(found[1]) - 1], int(found[2])
+    if not (symbol := line[column - 1 : column]).isascii():
+        return f". There is a {unicodedata.name(symbol, 'strange symbol').lower()} there"
+    if "\\" in line[:column]:
+        return ". Put a path that has backslashes in 'single quotes'"
+    return '. Put text in "quotes"' if symbol.isalpha() and "Invalid value" in str(error) else ""
 
 
 def _parse(assignments: Sequence[str]) -> dict[str, Any]:
-    """A value is TOML, or a bare list such as `5,10`, or else plain text."""
-    given = {}
+    """A value is TOML, or a bare list such as `5,10`, or else plain text.
+
+    A setting that takes only text keeps it as typed, since a folder may be called `2024`.
+    """
+    given: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals or not key:
             raise InputError(f"{assignment!r} is not a setting: write key=value")
         bare_list = "," in text and not text.startswith(("[", '"', "'"))
         try:
-            given[key] = tomllib.loads(f"v = [{text}]" if bare_list else f"v = {text}")["v"]
-        except (tomllib.TOMLDecodeError, RecursionError):
-            given[key] = text
+            (value,) = tomllib.loads(f"v = [{text}]" if bare_list else f"v = {text}").values()
+        except (ValueError, RecursionError):
+            value = text
+        given[key] = value if isinstance(value, str) else _Typed(text, value)
     return given
 
 
@@ -162,6 +192,10 @@ def _build(kind: type[Config], values: Mapping[str, Any]) -> Config:
 
 
 def _convert(key: str, item: Field[Any], value: Any) -> Any:
+    if isinstance(value, _Typed):
+        value = value.text if item.type is str else value.value
+    if isinstance(value, str) and re.search("[\0\ud800-\udfff]", value):
+        raise InputError(f"{key} can't be {value!r}: it is not UTF-8 text")
     try:
         if isinstance(value, bool) and item.type is not bool:
             raise InputError(f"{key} can't be {str(value).lower()}")
