@@ -30,6 +30,7 @@ BENCHMARKS = {
     "limits": "scaling",
     "long_discovery": "endurance",
     "long_watch": "endurance",
+    "kills": "kills",
     "atlas": "atlas",
     "commands": "commands",
 }

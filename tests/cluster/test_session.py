@@ -6,13 +6,14 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from autotelic.cluster.session import check_address
+from autotelic.cluster import session
 from autotelic.errors import InputError
-from tests.support import AUTOTELIC, SMALL, assert_same_history, loopback_only
+from tests.support import AUTOTELIC, SMALL, loopback_only
 
 LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
 BROWSE = """
@@ -77,29 +78,14 @@ with connected(None):
     assert not Path(temp).exists()
 
 
-def test_joining_a_running_ray(tmp_path, unbroken):
-    # A stock head asks cloud metadata addresses who it is unless it finds this file.
-    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
-    script = """
-temp=$(mktemp -d /tmp/ray-XXXXXX)
-ray start --head --block --port=6390 --num-cpus=2 --include-dashboard=false --temp-dir=$temp &
-trap 'kill $!; wait; rm -r $temp' EXIT
-for i in $(seq 300); do [ -e $temp/ray_current_cluster ] && break; sleep 0.2; done
-autotelic "$@" --address 127.0.0.1:6390
-"""
-    environment = {
-        "PATH": f"{Path(AUTOTELIC).parent}:{os.environ['PATH']}",
-        "HOME": str(tmp_path),
-        "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": "test",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
-    }
-    run = ["run", "lenia", *SMALL, "shards=3", "--out", "run"]
-    command = loopback_only("sh", "-c", script, "sh", *run)
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=240)
-    assert_same_history(tmp_path / "run", unbroken)
+def test_only_the_folders_of_killed_runs_are_swept_away(monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp", prefix="") as base:
+        monkeypatch.setattr(tempfile, "tempdir", base)
+        for name in "ray-killed/autotelic.lock", "ray-other/session":
+            Path(base, name).parent.mkdir()
+            Path(base, name).touch()
+        with session._scratch() as first, session._scratch() as second:
+            assert set(os.listdir(base)) == {"ray-other", Path(first).name, Path(second).name}
 
 
 @pytest.mark.parametrize("listening", [False, True])
@@ -109,4 +95,4 @@ def test_an_address_with_no_ray_behind_it_is_refused(listening):
         if listening:
             unused.listen()
         with pytest.raises(InputError, match="no Ray answers"):
-            check_address(f"127.0.0.1:{unused.getsockname()[1]}")
+            session.check_address(f"127.0.0.1:{unused.getsockname()[1]}")

@@ -19,14 +19,17 @@ app = typer.Typer(
 app.add_typer(camera.app, name="camera")
 app.add_typer(memory.app, name="memory")
 
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's folder, or s3://BUCKET/NAME.")]
 Assignments = Annotated[
     list[str] | None,
     typer.Argument(metavar="[KEY=VALUE]...", help="Settings, such as budget=500 seed=1 shards=2."),
 ]
 Address = Annotated[
     str | None,
-    typer.Option(metavar="HOST:PORT", help="Join this Ray, in place of starting a private one."),
+    typer.Option(
+        metavar="HOST:PORT",
+        help="A Ray to join, `auto`, or `local` for a private one [default: RAY_ADDRESS or local].",
+    ),
 ]
 
 
@@ -38,7 +41,8 @@ Source = Annotated[
     ),
 ]
 Out = Annotated[
-    Path | None, typer.Option(metavar="FOLDER", help="The folder to make [default: under runs/].")
+    str | None,
+    typer.Option(metavar="RUN", help="A new folder, or s3://BUCKET/NAME [default: under runs/]."),
 ]
 
 
@@ -47,26 +51,32 @@ def run(
     source: Source, assignments: Assignments = None, out: Out = None, address: Address = None
 ) -> None:
     """Start a run."""
+    from autotelic.cluster import session
     from autotelic.config import load
 
-    config = load(source, assignments or [])
+    config, address = load(source, assignments or []), session.chosen(address)
     from autotelic.cli.running import launcher
+    from autotelic.cluster import job
 
-    launcher(address).run(config, out)
+    launcher(address).run(job.begin({source: config}, out, extend=False)[source], out)
 
 
 @app.command()
 def resume(path: Run, assignments: Assignments = None, address: Address = None) -> None:
     """Carry on after a stop, or go further with budget=N."""
+    from autotelic.cluster import session
+
+    address = session.chosen(address)
     from autotelic.cli.running import launcher
-    from autotelic.cluster import comparing
+    from autotelic.cluster import comparing, job
     from autotelic.storage.comparison import Comparison
     from autotelic.storage.folder import RunFolder
 
+    assignments = job.carry_on(path, assignments or [])
     if comparison := Comparison.at(path):
-        comparing.resume(launcher(address), comparison, assignments or [])
+        comparing.resume(launcher(address), comparison, assignments)
     else:
-        launcher(address).resume(RunFolder.existing(path), assignments or [])
+        launcher(address).resume(RunFolder.existing(path), assignments)
 
 
 @app.command()
@@ -82,13 +92,51 @@ def compare(
     address: Address = None,
 ) -> None:
     """Run several settings by several seeds, and test the differences."""
+    from autotelic.cluster import session
     from autotelic.sweep import variants
 
-    configs = variants(source, assignments or [], seeds)
+    configs, address = variants(source, assignments or [], seeds), session.chosen(address)
     from autotelic.cli.running import launcher
-    from autotelic.cluster import comparing
+    from autotelic.cluster import comparing, job
 
-    comparing.compare(launcher(address), configs, seeds, metric, out)
+    comparing.compare(launcher(address), job.begin(configs, out, extend=True), seeds, metric, out)
+
+
+@app.command()
+def submit(
+    source: Source,
+    assignments: Assignments = None,
+    address: Annotated[
+        str | None, typer.Option(metavar="URL", help="Ray's dashboard: http://HOST:8265.")
+    ] = None,
+    out: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="A new folder that every node sees, or s3://BUCKET/NAME."),
+    ] = None,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Print the job's id and end, once the run has begun.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="SOURCE is a run on the cluster: carry it on.")
+    ] = False,
+    include: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Also send this with your world.")
+    ] = None,
+    remote: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="This setting's file is on the cluster: don't send it."),
+    ] = None,
+    check: Annotated[bool, typer.Option(help="Try the files and the world here first.")] = True,
+) -> None:
+    """Run on a Ray cluster, as a job."""
+    if resume and out:
+        raise InputError("--resume takes the run in place of SOURCE, and no --out")
+    from autotelic.cli import submitting
+
+    order = submitting.Order(address, detach, include or [], remote or [], check)
+    if resume:
+        sys.exit(submitting.resume(source, assignments or [], order))
+    sys.exit(submitting.run(source, assignments or [], out, order))
 
 
 @app.command()
@@ -118,11 +166,17 @@ def show(
 
 
 @app.command()
-def report(path: Run) -> None:
+def report(
+    path: Run,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A copy to make.")] = None,
+) -> None:
     """Write the atlas, RUN/report/index.html."""
     from autotelic.report.atlas import write_any_report
 
-    print(write_any_report(path))
+    written = write_any_report(path)
+    if out:
+        out.write_bytes(written.read_bytes())
+    print(out or written)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad row.
@@ -203,7 +257,7 @@ def federate(
 @app.command()
 def ui(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[RUN]...", help="Runs to add first.")
+        list[str] | None, typer.Argument(metavar="[RUN]...", help="Runs to add first.")
     ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 5000,
 ) -> None:

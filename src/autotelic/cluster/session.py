@@ -1,15 +1,19 @@
 """A private Ray on this machine, or a connection to the user's own.
 
-Ray reads its environment as it is imported, so nothing may import it before `connected` does.
+Ray reads its environment as it is imported, so nothing may import it before this module does.
 """
 
+import fcntl
 import logging
 import os
+import re
 import secrets
+import shutil
 import socket
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -24,8 +28,14 @@ WORKER_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**27),
 }
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # It prints a stack trace at SIGTERM.
+}
+INPUTS_VARIABLE = "AUTOTELIC_INPUTS"  # Names a run in a bucket whose inputs each worker needs.
 # A socket's path has at most 103 bytes on macOS and 107 on Linux, and Ray adds about 70.
 _LONGEST_TEMP = 16
+_IN_USE = "autotelic.lock"
 _TOKEN = secrets.token_hex(32)  # Ray reads it once in a process, which may start Ray again.
 
 
@@ -36,10 +46,26 @@ def usable_cpus() -> int:
     return os.cpu_count() or 1
 
 
+def chosen(given: str | None) -> str | None:
+    """Return the Ray that `--address`, or else `RAY_ADDRESS`, names; None means a private one."""
+    # A URL there is for Ray's job client, and no driver can join it.
+    if re.fullmatch(r"https?://.*|local", os.environ.get("RAY_ADDRESS", "")):
+        del os.environ["RAY_ADDRESS"]
+    if (address := given or os.environ.get("RAY_ADDRESS") or "local") == "local":
+        return None
+    try:
+        check_address(address)
+    except InputError as error:
+        if given:
+            raise
+        message = str(error).replace("--address", "RAY_ADDRESS")
+        raise InputError(f"{message}. For a private Ray, add --address local") from None
+    return address
+
+
 def check_address(address: str) -> None:
     """Refuse at once an address that is not a Ray head; Ray would retry for minutes."""
-    if address == "auto":
-        return
+    shown, address = address, _running_here() if address == "auto" else address
     try:
         parts = urlsplit(f"//{address}")
         if not parts.port or parts.path or parts.username:
@@ -53,14 +79,23 @@ def check_address(address: str) -> None:
     except ValueError:
         raise InputError("--address must be HOST:PORT of a Ray head, or auto") from None
     except OSError as error:
-        raise InputError(f"no Ray answers at --address {address}: {error}") from None
+        raise InputError(f"no Ray answers at --address {shown}: {error}") from None
+
+
+def _running_here() -> str:
+    os.environ |= _QUIET
+    from ray._private.services import get_ray_address_from_environment
+
+    try:
+        return str(get_ray_address_from_environment("auto", None))
+    except ConnectionError:
+        raise InputError("no Ray answers at --address auto: none runs on this machine") from None
 
 
 @contextmanager
 def connected(address: str | None) -> Iterator[None]:
     """Join the Ray at `address`, or start one that listens on loopback and contacts nobody."""
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    os.environ["RAY_DISABLE_FAILURE_SIGNAL_HANDLER"] = "1"  # It prints a stack trace at SIGTERM.
+    os.environ |= _QUIET
     with _joined(address) if address else _local():
         yield
 
@@ -80,11 +115,37 @@ def _init(address: str, **options: Any) -> None:
 def _joined(address: str) -> Iterator[None]:
     import ray
 
-    _init(address, runtime_env={"env_vars": WORKER_ENVIRONMENT})
+    os.environ["RAY_OVERRIDE_JOB_RUNTIME_ENV"] = "1"  # Or a job that sets the same variables fails.
+    environment: dict[str, Any] = {"env_vars": dict(WORKER_ENVIRONMENT)}
+    if run := os.environ.get(INPUTS_VARIABLE):
+        environment["env_vars"][INPUTS_VARIABLE] = run
+        environment["worker_process_setup_hook"] = "autotelic.cluster.inputs.fetch_for_worker"
+    _init(address, runtime_env=environment)
     try:
         yield
     finally:
         ray.shutdown()
+
+
+@contextmanager
+def _scratch() -> Iterator[str]:
+    """Make a folder for Ray, and delete those that killed runs left behind."""
+    base = tempfile.gettempdir()
+    base = base if len(os.fsencode(base)) <= _LONGEST_TEMP else "/tmp"
+    for folder in Path(base).glob("ray-*"):
+        with suppress(OSError):
+            if folder.lstat().st_uid == os.getuid():
+                with (folder / _IN_USE).open("r+") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(folder, ignore_errors=True)
+    with (
+        tempfile.TemporaryDirectory(prefix="ray-", dir=base, ignore_cleanup_errors=True) as temp,
+        Path(temp, "new").open("w") as lock,
+    ):
+        with suppress(OSError):  # Where there are no locks, it is never taken for abandoned.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            Path(lock.name).rename(Path(temp, _IN_USE))
+        yield temp
 
 
 @contextmanager
@@ -97,9 +158,7 @@ def _local() -> Iterator[None]:
     import ray
     from ray._private.node import Node
 
-    base = tempfile.gettempdir()
-    base = base if len(os.fsencode(base)) <= _LONGEST_TEMP else "/tmp"
-    with tempfile.TemporaryDirectory(prefix="ray-", dir=base, ignore_cleanup_errors=True) as temp:
+    with _scratch() as temp:
         try:
             # The API server asks cloud metadata addresses who it is, and no option stops that.
             # If Ray renames the method this raises, so an unguarded Ray is never started.
