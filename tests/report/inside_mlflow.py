@@ -4,6 +4,7 @@ Server and browser must share a network that has only loopback, so this is a pro
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -15,7 +16,21 @@ from tests.support import Program, wait_for
 
 HOME = "http://127.0.0.1:5000"
 # MLflow's own page asks its server for these, and logs that they are not set up.
-PROBES = ("mlflow/assistant/", "mlflow/users/current", "mlflow/artifacts/presigned-download-url")
+PROBES = re.compile(
+    re.escape(HOME)
+    + r"/ajax-api/[\d.]+/mlflow/(assistant/.+|users/current|artifacts/presigned-download-url)"
+)
+
+
+def probed(fault):
+    """Whether it is the browser's note that one of those was refused."""
+    url, text = fault if isinstance(fault, tuple) else ("", "")
+    return PROBES.fullmatch(url) and text.startswith("Failed to load resource")
+
+
+def framed(request):
+    """The atlas is in a frame, and may not ask even MLflow's server for anything."""
+    return request.url.startswith(HOME) and request.frame.parent_frame
 
 
 def ask(method, call, **arguments):
@@ -35,6 +50,7 @@ with Program(Path(sys.argv[1])) as program, sync_playwright() as playwright:
     page = browser.new_page(viewport=LAPTOP, reduced_motion="reduce")
     page.set_default_timeout(120_000)
     faults = watch(page, HOME)
+    page.on("request", lambda asked: framed(asked) and faults.append(asked.url))
     page.goto(
         f"{HOME}/#/experiments/{experiment}/runs/{run['info']['run_id']}/artifacts/atlas.html"
     )
@@ -44,5 +60,5 @@ with Program(Path(sys.argv[1])) as program, sync_playwright() as playwright:
     expect(atlas.locator("#chosen")).to_be_focused()
     atlas.get_by_role("button", name="Step").click()
     seen = {name: atlas.locator(f"#{name}").text_content() for name in ("seen", "frame")}
-    faults = [fault for fault in map(str, faults) if not any(probe in fault for probe in PROBES)]
+    faults = [str(fault) for fault in faults if not probed(fault)]
     print(json.dumps({"faults": faults, **seen}))

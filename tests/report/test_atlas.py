@@ -55,14 +55,20 @@ def expect_in_view(page, count):
     expect(page.locator("#seen")).to_have_text(re.compile(f"^{count} of"))
 
 
+def said(command):
+    result = CliRunner().invoke(app, shlex.split(command)[1:], catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.stdout.rstrip("\n")
+
+
 def obey(page):
     """Return the file that each of the page's commands writes, and the settings of its `resume`."""
-    *files, more = map(shlex.split, page.locator("#commands dd").all_text_contents())
-    written = [CliRunner().invoke(app, words[1:], catch_exceptions=False).stdout for words in files]
-    assert more[:2] == ["autotelic", "resume"]
-    settings = config.restore((run := open_run(more[2])).settings, more[3:])
+    *writers, more = page.locator("#commands dd").all_text_contents()
+    _, verb, path, *keys = shlex.split(more)
+    settings = config.restore((run := open_run(path)).settings, keys)
+    assert verb == "resume"
     assert config.changes(run.settings, settings)["budget"] > run.count
-    return *(Path(path.rstrip("\n")).resolve(strict=True) for path in written), settings
+    return *(Path(said(command)).resolve(strict=True) for command in writers), settings
 
 
 def test_the_map_filters_zooms_and_tells_of_a_pattern(visit, lenia):
@@ -271,3 +277,7 @@ def test_a_memory_shows_its_recall_its_game_and_its_cues(visit, tmp_path):
     assert page.get_by_alt_text("the cue").count() == 8
     assert page.get_by_alt_text("what was recalled").count() == 8
     expect(page.get_by_role("region", name="Sources")).to_contain_text("<img src=x")
+    complete, classify, imagine = page.locator("pre").text_content().splitlines()[:3]
+    assert "?" not in said(complete)
+    assert said(classify) == "source"
+    assert "imagined.png" in said(imagine)

@@ -37,12 +37,19 @@ def _contents(run: StoredRun, memory: StoredMemory) -> dict[str, Any]:
     ]
     exam = Examination(memory, run.settings["seed"])
     asked = {"exam": exam, "game": exam.game(), "queries": QUERIES, "drawn": _drawn}
-    return {
-        "sources": sources,
-        "scenes": scenes,
-        "path": shlex.quote(str(run.folder.path)),
-        **asked,
-    }
+    commands = _commands(str(run.folder.path), exam)
+    return {"sources": sources, "scenes": scenes, "commands": commands, **asked}
+
+
+def _commands(path: str, exam: Examination) -> list[str]:
+    """Return some ways to ask the memory, with cues that it could answer."""
+    cue, sentence = exam.completed[0][:2] if exam.completed else ("a ? sentence", "a sentence")
+    asked = [("complete", cue), ("classify", sentence)]
+    asked += [("imagine", cue) for cue, answer, _ in exam.imagined if answer is not None][:1]
+    asked += [("describe", "YOUR-PICTURE.png")] * bool(exam.described)
+    # Without the dashes, a stored text could be taken for an option.
+    words = [[what, path, *["--"] * text.startswith("-"), text] for what, text in asked]
+    return [shlex.join(["autotelic", "memory", *own]) for own in [*words, ["play", path]]]
 
 
 def _drawn(dark: NDArray[np.bool_]) -> bytes:
