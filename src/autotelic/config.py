@@ -54,7 +54,8 @@ def load(source: str, assignments: Sequence[str] = ()) -> Config:
         raise _unknown("recipe", name, RECIPES)
     if given.get("recipe", name) != name:
         raise InputError(f"recipe is {name} in {source}, and can't be {given['recipe']} too")
-    recipe = tomllib.loads((files("autotelic.recipes") / f"{name}.toml").read_text())
+    defaults = files("autotelic.recipes") / f"{name}.toml"
+    recipe = tomllib.loads(defaults.read_text()) if defaults.is_file() else {}
     presets = recipe.pop("presets", {})
     layers = flatten(recipe)
     for layer in (table, given):

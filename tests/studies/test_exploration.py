@@ -5,6 +5,7 @@ import pytest
 import xarray
 
 from autotelic import config, open_run
+from autotelic.learners.goals.spaces.frozen import FrozenEncoder
 from autotelic.storage import history
 from autotelic.worlds.lenia import Lenia
 from tests.support import SMALL, arrays, assert_same_history, run_here
@@ -42,15 +43,15 @@ def test_extending_a_run_from_any_row_equals_an_unbroken_run(tmp_path, unbroken)
 
 
 def test_a_commit_that_fails_half_way_leaves_the_one_before(tmp_path, unbroken, monkeypatch):
-    consolidate = history._consolidate
+    replace_file = history.replace_file
 
-    def fail_once(_):
-        monkeypatch.setattr(history, "_consolidate", consolidate)
+    def fail_once(*_):
+        monkeypatch.setattr(history, "replace_file", replace_file)
         raise OSError("No space left on device")
 
     def progress(commit):
         if commit.count == 100:
-            monkeypatch.setattr(history, "_consolidate", fail_once)
+            monkeypatch.setattr(history, "replace_file", fail_once)
 
     with pytest.raises(OSError, match="No space"):
         run_here(tmp_path, *SMALL, progress=progress)
@@ -70,3 +71,20 @@ def test_a_grid_for_the_torch_path(tmp_path):
     run = open_run(run_here(tmp_path, *SMALL, "lenia.size=20", "lenia.R=2,20", "budget=90"))
     assert run["observation"].shape == (90, 20, 20)
     assert len(set(run["label"][:])) > 1
+
+
+@pytest.mark.parametrize("space", ["random", "pretrained"])
+def test_what_shards_take_over_in_large_rounds_changes_nothing(
+    tmp_path, unbroken, monkeypatch, space
+):
+    keys = *SMALL, "budget=150", "round=50", "lenia.frames=10", f"explorer.space={space}"
+    keys += f"explorer.pretrain.source={unbroken}", "explorer.pretrain.rounds=1"
+    plain = run_here(tmp_path / "plain", *keys)
+    monkeypatch.setattr("autotelic.studies.exploration.learner._LARGE_ROUND", 50)
+    encode, encoded = FrozenEncoder.__call__, []
+    monkeypatch.setattr(FrozenEncoder, "__call__", lambda *x: encoded.append(x[2]) or encode(*x))
+    for budget in (110, 150):
+        run_here(tmp_path / "lent", *keys, "block=25", f"budget={budget}")
+    assert encoded[-2:] == [50, 75]
+    assert open_run(tmp_path / "lent")["params/body"].chunks[0] == 25
+    assert_same_history(tmp_path / "lent", plain)

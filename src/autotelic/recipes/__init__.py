@@ -1,6 +1,6 @@
 """The built-in studies: what each one's settings are made of, and a TOML file of its defaults."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -25,6 +25,7 @@ class Config(Settings):
     """What every recipe takes."""
 
     unit: ClassVar[str] = "experiment"
+    simulator: ClassVar[str] = ""  # MODULE:CLASS of a world that its own settings suffice to build.
 
     recipe: str = setting("", "The kind of study.", fixed=True)
     budget: int | str = setting(5000, _BUDGET, 1, 10**12)
@@ -68,21 +69,8 @@ class TestSettings(Settings):
 class LeniaConfig(ExplorationConfig):
     """The `lenia` recipe."""
 
+    simulator: ClassVar[str] = "autotelic.worlds.lenia:Lenia"
     lenia: LeniaSettings = LeniaSettings()
-
-
-@dataclass(frozen=True)
-class ElementaryConfig(ExplorationConfig):
-    """The `elementary` recipe."""
-
-    elementary: ElementarySettings = ElementarySettings()
-
-
-@dataclass(frozen=True)
-class LifeConfig(ExplorationConfig):
-    """The `life` recipe."""
-
-    life: LifeSettings = LifeSettings()
 
 
 @dataclass(frozen=True)
@@ -162,10 +150,25 @@ class MemoryConfig(Config):
     memory: MemorySettings = MemorySettings()
 
 
+def simulated(name: str, settings: type[Settings], simulator: str) -> type[Config]:
+    """Return the recipe of a world that takes only its own settings, in a section of its name."""
+    kind = make_dataclass(
+        f"{name.title()}Config",
+        [(name, settings, settings())],
+        bases=(ExplorationConfig,),
+        namespace={"simulator": simulator, "__doc__": f"The `{name}` recipe."},
+        frozen=True,
+    )
+    kind.__module__, globals()[kind.__name__] = __name__, kind  # So that it pickles by name.
+    return kind
+
+
 RECIPES: dict[str, type[Config]] = {
     "lenia": LeniaConfig,
-    "elementary": ElementaryConfig,
-    "life": LifeConfig,
+    "elementary": simulated(
+        "elementary", ElementarySettings, "autotelic.worlds.automata.elementary:Elementary"
+    ),
+    "life": simulated("life", LifeSettings, "autotelic.worlds.automata.life:Life"),
     "arm": ArmConfig,
     "camera": CameraConfig,
     "memory": MemoryConfig,

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autotelic.learners.goals.index import Index
-from autotelic.learners.goals.interest import INTERESTS
+from autotelic.learners.goals.interest import interest_model
 from autotelic.learners.goals.interest.base import competence
 from autotelic.learners.goals.settings import (
     CompetenceSettings,
@@ -22,7 +22,7 @@ BOX = np.array([[0.0, 0.0], [1.0, 1.0]])
 
 
 def model(name, points, errors, **settings):
-    interest = INTERESTS[name](ExplorerSettings(**settings), BOX, BOX, 0)
+    interest = interest_model(name)(ExplorerSettings(**settings), BOX, BOX, 0)
     interest.update(points, points, errors)
     return interest
 
@@ -140,7 +140,7 @@ def test_novelty_aims_at_a_hole():
     points = np.random.default_rng(0).random((4000, 2))
     known = Index(2)
     known.add(points[abs(points[:, 0] - 0.5) > 0.03])
-    chosen = INTERESTS["novelty"](ExplorerSettings(), BOX, BOX, 0).choose(known, 0, 2000)
+    chosen = interest_model("novelty")(ExplorerSettings(), BOX, BOX, 0).choose(known, 0, 2000)
     assert (abs(chosen[:, 0] - 0.5) < 0.03).mean() > 1.5 * 0.06
 
 

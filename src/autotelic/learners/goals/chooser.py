@@ -5,7 +5,7 @@ import numpy as np
 from autotelic.compiled import compiled
 from autotelic.learners.goals.experience import Experience
 from autotelic.learners.goals.index import Floats, squared_distance
-from autotelic.learners.goals.interest import INTERESTS
+from autotelic.learners.goals.interest import interest_model
 from autotelic.learners.goals.interest.base import Interest
 from autotelic.learners.goals.settings import ExplorerSettings
 
@@ -50,7 +50,8 @@ class Chooser:
             goal_box = box_around(self._experience.outcomes.points[:rows])
         axes = self._experience.bounds.shape[1]
         box = np.outer([0.0, 1.0], np.ones(axes)) if self._motor else goal_box
-        self._model = INTERESTS[self._settings.interest](self._settings, box, goal_box, self._seed)
+        model = interest_model(self._settings.interest)
+        self._model = model(self._settings, box, goal_box, self._seed)
         self._model.experience, self._seen = self._experience, 0
 
     def _update(self) -> None:

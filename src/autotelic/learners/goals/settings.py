@@ -1,7 +1,7 @@
 """Settings of the goal explorer."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from autotelic.errors import InputError
 from autotelic.setting import Settings, setting
@@ -67,6 +67,19 @@ class GridSettings(Settings):
     random: float = setting(0.3, "Chance of picking any cell, whatever its progress.", 0, 1)
 
 
+# Each one's module and class in `interest/`.
+INTERESTS = {
+    "uniform": "base:Uniform",
+    "grid": "grid:Grid",
+    "tree": "tree:RegionTree",
+    "gmm": "gmm:Gmm",
+    "novelty": "novelty:Novelty",
+    "niches": "niches:Niches",
+}
+if TYPE_CHECKING:
+    InterestName = str
+else:
+    InterestName = Literal["auto", *INTERESTS]
 Cut = Literal["random", "median", "middle", "best_interest_diff", "best_interest_product"]
 Progress = Literal["abs_deriv_cov", "abs_deriv", "abs_deriv_smooth"]
 Sampling = Literal["random", "greedy", "epsilon_greedy", "softmax"]
@@ -160,7 +173,7 @@ class ExplorerSettings(Settings):
         "auto", "The goal space: `outcome` for vectors, `online` for pictures.", fixed=True
     )
     babbling: Literal["goal", "motor"] = setting("goal", "Choose outcomes, or parameters.")
-    interest: Literal["auto", "uniform", "grid", "tree", "gmm", "novelty", "niches"] = setting(
+    interest: InterestName = setting(
         "auto", "How they are chosen: `novelty` for goals among vectors, else `uniform`."
     )
     inverse: Literal["auto", "nearest", "weighted", "linear"] = setting(

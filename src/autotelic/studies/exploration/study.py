@@ -24,7 +24,7 @@ from autotelic.studies.study import Crew, Round, Study
 from autotelic.worlds.world import Schema, World
 
 _CHUNK_BYTES, _CHUNK_ROWS = 2**20, 1000
-_WORTH_A_FILE, _LARGEST_BLOCK = 2**17, 2**28
+_WORTH_A_FILE, _LARGEST_BLOCK, _LARGEST_ROUND = 2**17, 2**28, 2**30
 
 
 class Exploration(Study):
@@ -167,6 +167,9 @@ def _columns(config: ExplorationConfig, schema: Schema) -> dict[str, Column]:
         raise InputError(
             f"block must be at most {most} for outcomes this large, not {config.block}"
         )
+    most = max(1, _LARGEST_ROUND // schema.params.itemsize)
+    if min(max(config.round, config.commit_every), config.budget) > most:
+        raise InputError(f"round and commit_every must be at most {most:,} for these parameters")
     arrays = [
         ("goal", np.empty((0, dimensions(config.explorer, schema)))),
         ("parent", np.empty(0, np.int64)),

@@ -48,7 +48,10 @@ def exploration(config: ExplorationConfig, run: StoredRun | None) -> Study:
         return Exploration(config, make_arm, attributes, config.test.at, resident=True)
     if isinstance(config, CustomConfig):
         return _custom(config, stored)
-    return Exploration(config, partial(automaton, config))
+    schema = automaton(config).schema
+    if not stored and schema.bounds is not None:
+        stored = {"world": asdict(Description.from_schema(schema)), "test_goals": []}
+    return Exploration(config, partial(automaton, config), stored)
 
 
 def _lenia(config: LeniaConfig, stored: dict[str, Any] | None, count: int) -> Study:

@@ -1,17 +1,11 @@
 """Interest models: what to try next. Each works on goals and on parameters alike."""
 
-from autotelic.learners.goals.interest.base import Interest, Uniform
-from autotelic.learners.goals.interest.gmm import Gmm
-from autotelic.learners.goals.interest.grid import Grid
-from autotelic.learners.goals.interest.niches import Niches
-from autotelic.learners.goals.interest.novelty import Novelty
-from autotelic.learners.goals.interest.tree import RegionTree
+from pkgutil import resolve_name
 
-INTERESTS: dict[str, type[Interest]] = {
-    "uniform": Uniform,
-    "novelty": Novelty,
-    "niches": Niches,
-    "grid": Grid,
-    "tree": RegionTree,
-    "gmm": Gmm,
-}
+from autotelic.learners.goals.interest.base import Interest
+from autotelic.learners.goals.settings import INTERESTS
+
+
+def interest_model(name: str) -> type[Interest]:
+    """Return the class that `explorer.interest` names."""
+    return resolve_name(f"{__name__}.{INTERESTS[name]}")
