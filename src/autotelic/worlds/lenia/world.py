@@ -27,7 +27,7 @@ _MOVER, _TRAVELLER = len(CLASSES), len(CLASSES) + 1
 class Lenia:
     """An experiment is a rule and an initial state. The first ones are the `creatures`, if any.
 
-    docs/runs.md lists the fields of its parameters and outcomes.
+    docs/format.md lists the fields of its parameters and outcomes.
 
     Attributes:
         settings: Those given, with room made for the creatures.
