@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 from autotelic import Explorer, config, open_run
 from autotelic.cli import app
+from autotelic.measures import diversity
 from autotelic.measures.species import travellers
 from autotelic.report.atlas import write_any_report
 from autotelic.report.camera.page import write_report as write_camera_report
@@ -230,9 +231,10 @@ def test_a_comparison_has_bands_tables_and_galleries(visit, tmp_path, unbroken):
     labels, settings = [f"<a href='//x'>a</a>{HOSTILE}", "=1+1"], open_run(unbroken).settings
     plan = Plan(dict.fromkeys(labels, settings), 2, "found/animal", new_origin())
     (comparison := Comparison(RunFolder(tmp_path), plan)).save()
-    for label in labels:
-        for folder in comparison.folders(label).values():
-            shutil.copytree(unbroken, folder.path)
+    first, *others = (x.path for label in labels for x in comparison.folders(label).values())
+    diversity.filled(open_run(shutil.copytree(unbroken, first)))  # The copies need no measuring.
+    for path in others:
+        shutil.copytree(first, path)
     page = visit(write_any_report(tmp_path))
     low, high, mean = charts(page)["found/animal"][:3]
     assert (

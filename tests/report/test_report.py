@@ -53,11 +53,14 @@ def test_a_large_run_says_what_it_sampled(tmp_path, unbroken, monkeypatch, limit
         assert card["elder"] == (rows.index(elder) if elder >= 0 else -1)
 
 
-def test_a_sample_keeps_every_species(creatures, monkeypatch):
-    run = open_run(creatures.parents[1])
+def test_a_sample_keeps_every_species(tmp_path, creatures, monkeypatch):
+    run = open_run(shutil.copytree(creatures.parents[1], tmp_path / "run"))
     founders = [rows[0] for rows in travellers(run).species]
     monkeypatch.setattr(page, "MOST_PATTERNS", 4 * len(founders))
-    assert [one["row"] for one in page.contents(run)["species"]] == founders
+    report = write_any_report(run.folder.path)
+    held = [card["row"] for card in data_of(report)["patterns"] if "species" in card]
+    assert list(map(int, re.findall(r'title="row (\d+)', report.read_text()))) == founders
+    assert f"{len(held)} of the {run['traveller'][:].sum()} travellers" in report.read_text()
 
 
 def test_a_live_run_and_a_failed_one_get_a_page(tmp_path):
