@@ -16,6 +16,7 @@ from autotelic.cli.summary import command
 from autotelic.cluster.launch import make_folder
 from autotelic.errors import InputError, RunError
 from autotelic.recipes import CameraConfig
+from autotelic.report.atlas import write_any_report
 from autotelic.storage.exchange import Exchange
 from autotelic.storage.s3 import Unreachable
 from autotelic.studies.catalogue import study_for
@@ -46,7 +47,9 @@ def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> 
     from autotelic.report.federation import FederationMirror
 
     print(f"Merging at {url}. To browse all sites: {command('ui')}", file=sys.stderr)
-    with _sites(demo, keys, settings.seed) as sites, closing(FederationMirror(url)) as mirror:
+    folder = Path(str(make_folder(None, "sites").path)) if demo else Path()
+    running = _sites(folder, demo, keys, settings.seed)
+    with running as sites, closing(FederationMirror(url)) as mirror:
         while not stop.signal:
             last = once or (demo and all(site.poll() is not None for site in sites))
             try:
@@ -66,6 +69,8 @@ def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> 
             time.sleep(1)
     if not stop.signal and any(site.returncode for site in sites):
         raise RunError("a site of the demonstration failed: see its log")
+    if demo and not stop.signal:
+        print(f"Open the report: {write_any_report(folder)}")
 
 
 def _tell(news: Merged | Refused | Heard, mirror: "FederationMirror") -> None:
@@ -83,9 +88,11 @@ def _tell(news: Merged | Refused | Heard, mirror: "FederationMirror") -> None:
 
 
 @contextmanager
-def _sites(count: int, keys: Sequence[str], seed: int) -> Iterator[list[subprocess.Popen[bytes]]]:
+def _sites(
+    folder: Path, count: int, keys: Sequence[str], seed: int
+) -> Iterator[list[subprocess.Popen[bytes]]]:
     """Run sites, each in a landscape of its own, with a Ray of its own."""
-    sites, folder = [], Path(str(make_folder(None, "sites").path)) if count else Path()
+    sites = []
     try:
         for number in range(count):
             out = folder / f"site-{number + 1}"

@@ -132,40 +132,48 @@ class Population:
         self.jobs[step] = life, keeper.start(step, life, self.roster.cycle, *arguments)
 
     def _take_in(self, step: str, life: Life, count: int, record: dict[str, Any]) -> None:
-        roster = self.roster
         if step == "dream":
-            roster.dreams[life.slot] = roster.cycle, life
+            self.roster.dreams[life.slot] = self.roster.cycle, life
             self._note(step, life, count, record)
             return
-        life, sound = life.after(len(record["losses"])), not record["collapsed"]
-        if life.kind == "wm":
-            lives, span = roster.models, self._config.model.life.epochs
+        take_in = self._take_in_model if life.kind == "wm" else self._take_in_agent
+        take_in(life.after(len(record["losses"])), count, record)
+
+    def _take_in_model(self, life: Life, count: int, record: dict[str, Any]) -> None:
+        roster, span = self.roster, self._config.model.life.epochs
+        self.metrics |= {f"model/{name}": value for name, value in record["parts"].items()}
+        self.metrics["model/spread"] = record["spread"]
+        if not record["collapsed"]:
             # A newborn does not take over from a judge that knows much more.
-            if sound and life.epochs >= min(roster.judge.epochs if roster.judge else 0, span // 5):
+            if life.epochs >= min(roster.judge.epochs if roster.judge else 0, span // 5):
                 roster.judge = life
-            self.metrics |= {f"model/{name}": value for name, value in record["parts"].items()}
-            self.metrics["model/spread"] = record["spread"]
-            if sound and self._site:
+            if self._site:
                 base = roster.merged.get(life.slot, ("", 0))
                 self._site.publish(life.slot, self._weights(life), base, record["examples"])
-        else:
-            assert self._taught
-            lives, span = roster.agents, self._config.agent.life.epochs
-            roster.parents[life.slot] = self._taught[1]
-            record |= _parent(self._taught[1])
+        roster.models[life.slot] = heir = self._aged("train_model", life, span, count, record)
+        if heir != life:
+            roster.merged.pop(life.slot, None)
+
+    def _take_in_agent(self, life: Life, count: int, record: dict[str, Any]) -> None:
+        assert self._taught
+        roster, span = self.roster, self._config.agent.life.epochs
+        roster.parents[life.slot] = self._taught[1]
+        record |= _parent(self._taught[1])
+        roster.agents[life.slot] = heir = self._aged("train_agent", life, span, count, record)
+        if heir != life:
+            del roster.parents[life.slot]
+
+    def _aged(self, step: str, life: Life, span: int, count: int, record: dict[str, Any]) -> Life:
+        """Record a training, and return who has the slot after it."""
         self.metrics[f"loss/{life.kind}_{life.slot:02d}"] = record["losses"][-1] or np.nan
         self._note(step, life, count, record)
-        lives[life.slot] = life
-        if life.epochs >= span or not sound:
-            self._note("retire", life, count, {"cause": "age" if sound else "collapse"})
-            weights = checkpoints.weights(self._folder.population / model_file(life))
-            replace_file(self._folder.retired / f"{life.name}.safetensors", weights or b"")
-            trim(self._folder.retired, self._room.retired)
-            lives[life.slot] = life.heir()
-            if life.kind == "ag":
-                del roster.parents[life.slot]
-            else:
-                roster.merged.pop(life.slot, None)
+        if life.epochs < span and not record["collapsed"]:
+            return life
+        self._note("retire", life, count, {"cause": "collapse" if record["collapsed"] else "age"})
+        weights = checkpoints.weights(self._folder.population / model_file(life))
+        replace_file(self._folder.retired / f"{life.name}.safetensors", weights or b"")
+        trim(self._folder.retired, self._room.retired)
+        return life.heir()
 
     def _take_up_merged(self, count: int, trained: Life | None = None) -> None:
         """Put the federation's newest weights in each slot, as a restart of no epochs.
