@@ -151,13 +151,21 @@ function draw() {
     if (tiles.every(clear)) tiles.push(one);
   }
   for (const [i, x, y] of tiles) {
+    const picture = pictureOf(i);
+    const sides = [picture.naturalWidth || 1, picture.naturalHeight || 1];
+    const [across, up] = sides.map((side) => (TILE * side) / Math.max(...sides));
+    const box = (edge) => [
+      x - across / 2 - edge,
+      y - up / 2 - edge,
+      across + 2 * edge,
+      up + 2 * edge,
+    ];
     const frame = (colour, edge) => {
       pen.fillStyle = colour;
-      pen.fillRect(x - TILE / 2 - edge, y - TILE / 2 - edge, TILE + 2 * edge, TILE + 2 * edge);
+      pen.fillRect(...box(edge));
     };
     if (i === chosen) frame("#E69F00", 6);
     frame(style(i)[0], 1.5);
-    if (pictureOf(i).naturalWidth)
-      pen.drawImage(pictureOf(i), x - TILE / 2, y - TILE / 2, TILE, TILE);
+    if (picture.naturalWidth) pen.drawImage(picture, ...box(0));
   }
 }

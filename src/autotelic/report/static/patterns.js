@@ -93,7 +93,8 @@ function choose(i) {
   const commands = Object.entries(size ? data.commands : data.commandsIfEmpty);
   byId("chosen").textContent = title(i);
   byId("stored").src = picture;
-  list(byId("parameters"), Object.entries({ ...params, size, ...(speed >= 0 && { speed }) }));
+  const measured = { "cells lit": size, ...(speed >= 0 && { speed }) };
+  list(byId("parameters"), [params, measured].flatMap(Object.entries));
   ancestry(i);
   byId("neighbours").replaceChildren(...neighbours(i).map(tile));
   list(

@@ -72,6 +72,7 @@ export function play(chosen, on = !still && data.size <= LARGEST) {
 }
 
 if (canvas) {
+  if (data.world !== "lenia") canvas.style.imageRendering = "pixelated";
   byId("pause").onclick = () => run(!playing);
   byId("close").onchange = paint;
   byId("again").onclick = () => play(pattern, playing);
