@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from autotelic.learners.goals.settings import VaeSettings
 from autotelic.learners.goals.spaces.glimpse import Pictures
@@ -44,9 +45,7 @@ class Vae(nn.Module):
                 *up,
             )
         self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._optimiser = torch.optim.Adam(
-            self.parameters(), settings.rate, weight_decay=settings.decay, fused=True
-        )
+        self._moments: dict[str, dict[str, Tensor]] = {}
 
     def encode(self, pictures: Pictures, first_row: int = 0) -> NDArray[np.float32]:
         """Return the means, shape (n, latent), of `pictures`, shape (n, size, size).
@@ -70,9 +69,7 @@ class Vae(nn.Module):
         noise = rng.standard_normal((len(pictures), self.settings.latent), np.float32)
         with self._threads(), torch.enable_grad():
             reconstruction, kl = self._losses(pictures, torch.from_numpy(noise).to(self.device))
-            self._optimiser.zero_grad()
-            (reconstruction + self.settings.beta * kl).backward()
-            self._optimiser.step()
+            self._step(reconstruction + self.settings.beta * kl)
         return reconstruction.item(), kl.item()
 
     def evaluate(self, pictures: Pictures) -> float:
@@ -84,9 +81,8 @@ class Vae(nn.Module):
     def save(self) -> dict[str, NDArray[Any]]:
         """Return copies of the weights, under `model.`, and of the optimiser's state."""
         tensors = {f"model.{name}": tensor for name, tensor in self.state_dict().items()}
-        for name, weight in self.named_parameters():
-            for part, tensor in self._optimiser.state[weight].items():
-                tensors[f"adam.{name}.{part}"] = tensor
+        for name, moments in self._moments.items():
+            tensors |= {f"adam.{name}.{part}": tensor for part, tensor in moments.items()}
         return {name: tensor.cpu().numpy().copy(order="C") for name, tensor in tensors.items()}
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
@@ -94,14 +90,42 @@ class Vae(nn.Module):
         self.load_state_dict(
             {name: torch.tensor(state[f"model.{name}"]) for name in self.state_dict()}
         )
-        for name, weight in self.named_parameters():
-            if f"adam.{name}.step" in state:
-                moments = self._optimiser.state[weight]
-                moments["step"] = torch.tensor(state[f"adam.{name}.step"], device=self.device)
-                for part in ("exp_avg", "exp_avg_sq"):
-                    # The fused step pairs elements by address, so the layouts have to match.
-                    values = torch.tensor(state[f"adam.{name}.{part}"])
-                    moments[part] = torch.empty_like(weight).copy_(values)
+        self._moments = self._new_moments() if any(key.startswith("adam.") for key in state) else {}
+        for name, moments in self._moments.items():
+            for part, tensor in moments.items():
+                tensor.copy_(torch.tensor(state[f"adam.{name}.{part}"]))
+
+    def _new_moments(self) -> dict[str, dict[str, Tensor]]:
+        """The fused step pairs elements by address, so each has the layout of its weight."""
+        return {
+            name: {
+                "step": weight.new_zeros(()),
+                "exp_avg": torch.zeros_like(weight),
+                "exp_avg_sq": torch.zeros_like(weight),
+            }
+            for name, weight in self.named_parameters()
+        }
+
+    def _step(self, loss: Tensor) -> None:
+        """The class `Adam` would import torch's compiler, which takes as long as torch itself."""
+        self._moments = self._moments or self._new_moments()
+        self.zero_grad()
+        loss.backward()
+        weights: list[Any] = list(self.parameters())
+        parts = zip(*map(dict.values, self._moments.values()), strict=True)
+        steps, means, squares = map(list, parts)
+        with torch.no_grad():
+            adam(
+                *(weights, [weight.grad for weight in weights], means, squares, [], steps),
+                lr=self.settings.rate,
+                weight_decay=self.settings.decay,
+                beta1=0.9,
+                beta2=0.999,
+                eps=1e-8,
+                fused=True,
+                amsgrad=False,
+                maximize=False,
+            )
 
     def _losses(self, pictures: Pictures, noise: Tensor | float) -> tuple[Tensor, Tensor]:
         target = self._tensor(pictures)
