@@ -35,7 +35,7 @@ def update_by_definition(state, R, T, m, s, b, core, growth):
     return np.clip(state + GROWTH_FORMULAS[growth](potential / weight, m, s) / T, 0, 1)
 
 
-@pytest.mark.parametrize("shape", [(64, 64), (32, 192), (128, 64), (30, 45)])
+@pytest.mark.parametrize("shape", [(64, 64), (32, 192), (128, 64), (30, 45), (67, 129)])
 @pytest.mark.parametrize("growth", GROWTHS)
 @pytest.mark.parametrize("core", CORES)
 def test_every_core_and_growth_follows_its_formula(core, growth, shape):
@@ -46,16 +46,29 @@ def test_every_core_and_growth_follows_its_formula(core, growth, shape):
     assert (error > 1e-5).sum() <= (growth == "step")
 
 
+@pytest.mark.parametrize("R", [1.5, 7, 30])
+@pytest.mark.parametrize("height", [1, 2, 9, 28, 50, 97, 105])
+def test_any_grid_and_radius_agree_with_torch(height, R):
+    rule = Rule(R, 5, 0.5, 0.1, (1, 0.5), "staircase")
+    for width in (1, 6, 33, 63, 64, 100):
+        state = np.random.default_rng(width).random((height, width), "f4")
+        ours = tuned.roll_out(state, rule, 3)
+        (theirs,) = batched.roll_out(state[None], [rule], 3, "cpu")
+        for part in ("last", "previous", "rows", "columns"):
+            np.testing.assert_allclose(getattr(ours, part), getattr(theirs, part), 1e-4, 1e-4)
+
+
 @given(
     seed=st.integers(0, 99),
     R=st.integers(2, 15),
     growth=st.sampled_from(["polynomial", "gaussian"]),
     m=st.floats(0.1, 0.5),
     updates=st.integers(0, 30),
+    shape=st.sampled_from([(128, 256), (100, 250), (131, 77)]),
 )
-def test_skipping_empty_space_changes_nothing(seed, R, growth, m, updates):
+def test_skipping_empty_space_changes_nothing(seed, R, growth, m, updates, shape):
     rng = np.random.default_rng(seed)
-    state = np.zeros((128, 256), "f4")
+    state = np.zeros(shape, "f4")
     state[: rng.integers(1, 50), : rng.integers(1, 50)] = 2 * m
     state = np.roll(state, rng.integers(0, 256, 2), (0, 1))
     rule = Rule(R, 10, m, m / 2, (1,), growth=growth)
@@ -89,6 +102,13 @@ def test_empty_space_can_come_alive(size):
 def test_a_kernel_with_no_weight_kills_everything(size, growth):
     state = np.full((size, size), 0.5)
     assert not simulate(state, R=5, T=10, m=0.5, s=0.1, b=[0], growth=growth, steps=1).any()
+
+
+def test_a_kernel_too_wide_for_the_tuned_path_gives_the_same():
+    state, rule = np.random.default_rng(4).random((9, 600), "f4"), Rule(280, 5, 0.5, 0.1, (1,))
+    assert not tuned.serves(state.shape, rule)
+    final = simulate(state, R=280, T=5, m=0.5, s=0.1, steps=3)
+    np.testing.assert_allclose(final, tuned.roll_out(state, rule, 3).last, atol=1e-4)
 
 
 def test_a_batch_keeps_its_rules_apart():
@@ -129,7 +149,7 @@ HAS_AVX2 = binding.get_host_cpu_features().get("avx2")
 
 @pytest.mark.parametrize("features", ["", "+avx,+avx2,+fma"] if HAS_AVX2 else [""])
 def test_narrower_processors_agree(tmp_path, features):
-    state = np.random.default_rng(3).random((64, 128))
+    state = np.random.default_rng(3).random((60, 100))
     np.save(tmp_path / "state.npy", state)
     code = (
         "import numpy as np; from autotelic.worlds.lenia import simulate;"

@@ -10,16 +10,16 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import config, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, overload, overload_method, register_model
 
 
 def _lanes() -> int:
     features = config.CPU_FEATURES
     if features is None:
-        features = binding.get_host_cpu_features().flatten()
+        features = codegen.get_host_cpu_features()
     return 16 if "+avx512f" in features else 8 if "+avx" in features else 4
 
 
@@ -123,10 +123,10 @@ splice = _operation(
     lambda builder, a, b: _shuffle(builder, a, b, [*_REAL, *(WIDTH + i for i in _IMAGINARY)])
 )
 """The first half of one pack and the second half of another."""
-next_lane = _operation(lambda builder, a: _shuffle(builder, a, a, [*range(1, WIDTH), 0]))
-previous_lane = _operation(
-    lambda builder, a: _shuffle(builder, a, a, [WIDTH - 1, *range(WIDTH - 1)])
-)
+pushed_last = _operation(lambda builder, a, b: _shuffle(builder, a, b, range(1, WIDTH + 1)))
+"""A pack without its first lane, and then a number."""
+pushed_first = _operation(lambda builder, a, b: _shuffle(builder, a, b, [WIDTH, *range(WIDTH - 1)]))
+"""A number, and then a pack without its last lane."""
 larger = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 """The larger of two packs; the second where either is NaN."""
 smaller = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

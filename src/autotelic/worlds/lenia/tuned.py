@@ -4,29 +4,30 @@ Where empty space stays empty, a pattern with a clear margin around it evolves o
 exactly as on the large one. A frame that equals the one before ends the rollout.
 """
 
-from functools import cache
+import math
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from autotelic.compiled import compiled
-from autotelic.worlds.lenia.fourier import Singles, mirror_rows, twiddles
+from autotelic.worlds.lenia.fourier import Singles, factors, mirror_rows, twiddles
 from autotelic.worlds.lenia.packs import WIDTH
 from autotelic.worlds.lenia.rollout import Rollout, Watch
 from autotelic.worlds.lenia.rule import GROWTHS, Rule
-from autotelic.worlds.lenia.stepper import advance, grows
+from autotelic.worlds.lenia.stepper import advance, grows, seams
 from autotelic.worlds.torus import occupied
 
 _COLUMNS = 64  # Two packs, on every processor.
+_FURTHEST = 256
 _SLACK = 6  # Cells of room to move, on each side, before the window is placed again.
 _PATIENCE = 20  # Updates between two looks for a smaller window.
 
 
 def serves(shape: tuple[int, ...], rule: Rule) -> bool:
-    """Whether the tuned path can run this rule on a grid of this shape."""
-    height, width = shape
-    return height.bit_count() == 1 and width % _COLUMNS == 0 and 2 * rule.reach < min(shape)
+    """Whether this path is the quicker. Its cost grows with the kernel, and an FFT's does not."""
+    return min(rule.reach, shape[1] // 2) <= _FURTHEST
 
 
 def roll_out(
@@ -93,19 +94,28 @@ class _Window:
             rule.reach if len(ys) < frame.shape[0] else 0,
             rule.reach if len(xs) < frame.shape[1] else 0,
         )
-        height, strips = len(ys), len(xs) // WIDTH
+        height, width = len(ys), len(xs)
+        strips = 2 * math.ceil(width / (2 * WIDTH))
         # The spare row keeps strips from sharing cache sets.
         self._state = _aligned(strips, height + 1, WIDTH)
         _copy(frame, self._state, ys, xs, False)
-        offsets = np.arange(-rule.reach, rule.reach + 1)
-        kernel = rule.kernel(offsets, offsets)[:, rule.reach :]
-        taps = np.einsum("ky,yx->kx", _cosines(height, rule.reach), kernel) / height
+        dy, dx = (_offsets(size, rule.reach) for size in (height, width))
+        tall, wide = -dy[0], -dx[0]
+        padded = _padded(height, tall, wide)
+        kernel = rule.kernel(dy, dx)[:, : wide + 1][:, ::-1]
+        taps = np.einsum("ky,yx->kx", _cosines(padded, tall)[:, : len(dy)], kernel) / padded
+        if 2 * wide == width:  # The far column is met from both sides.
+            taps[:, -1] /= 2
+        primes = [prime for prime in factors(padded) if prime > 2]
         self._arguments = (
-            _aligned(strips, height + 1, WIDTH),
-            _aligned(2 * (strips + 2 * rule.reach), WIDTH),
+            _aligned(strips, padded + 1, WIDTH),
+            _aligned((2 * (strips + 2 * wide) + max(primes, default=0)) * WIDTH),
             taps.astype(np.float32, order="C"),
-            twiddles(height),
-            mirror_rows(height),
+            twiddles(padded),
+            np.array(primes, np.int64),
+            mirror_rows(padded),
+            seams(width, strips, wide),
+            (width > np.arange(strips * WIDTH).reshape(WIDTH, -1).T).astype(np.float32, order="C"),
             GROWTHS.index(rule.growth),
             float(rule.m),
             float(rule.s),
@@ -144,7 +154,7 @@ def _copy(
     for y in range(len(ys)):
         row = np.uint64(ys[y])
         for j in range(strips):
-            for lane in range(WIDTH):
+            for lane in range((len(xs) - j + strips - 1) // strips):
                 column = np.uint64(xs[lane * strips + j])
                 if back:
                     frame[row, column] = state[j, y, lane]
@@ -152,14 +162,30 @@ def _copy(
                     state[j, y, lane] = frame[row, column]
 
 
+def _offsets(size: int, reach: int) -> NDArray[np.int64]:
+    """Return the offsets within reach along one axis. None of them meet round the torus."""
+    return np.arange(-min(reach, size // 2), min(reach, (size - 1) // 2) + 1)
+
+
 @cache
+def _padded(height: int, tall: int, wide: int) -> int:
+    """Return the height that is quickest to transform, for a kernel that reaches this far."""
+
+    def cost(padded: int) -> float:
+        passes = sum(1 if prime == 2 else 2 + prime / 2 for prime in factors(padded))
+        return padded * (passes + 4 + wide / 2)
+
+    return min([height, *range(height + 2 * tall, 2 * height + 1)], key=cost)
+
+
+@lru_cache(256)
 def _cosines(height: int, reach: int) -> NDArray[np.float64]:
     frequencies, offsets = np.arange(height // 2 + 1), np.arange(-reach, reach + 1)
     return np.asarray(np.cos(2 * np.pi * np.outer(frequencies, offsets) / height))
 
 
 def _aligned(*shape: int) -> Singles:
-    """Return an uninitialised array that starts on a cache line."""
-    size = int(np.prod(shape))
-    buffer = np.empty(size + 16, np.float32)
+    """Return an array of zeros that starts on a cache line."""
+    size = math.prod(shape)
+    buffer = np.zeros(size + 16, np.float32)
     return buffer[-buffer.ctypes.data % 64 // 4 :][:size].reshape(shape)
