@@ -65,7 +65,8 @@ class Ordeal:
         command = ("run", *self.keys, "--out", self.path)
         if (self.path / "config.toml").exists():
             command = ("resume", self.path)
-        self.driver = start(self.stack, "driver", AUTOTELIC, *command, "--address", "auto")
+        command = AUTOTELIC, *command, "--address=auto"
+        self.driver = start(self.stack, "driver", *command, start_new_session=True)
         self._log = Path("driver.log").absolute()
 
     def until(self, condition: Callable[[], object]) -> bool:
@@ -150,7 +151,7 @@ def endure(
             while victims and ordeal.strike(victims[0], rng, rushed=rushed):
                 print(f"  {study}: {victims.pop(0)} killed at row {ordeal.seen:,}", file=sys.stderr)
                 # Never twice running: a run gives up when it loses one round three times.
-                rushed = rng.random() < 0.5 and not rushed
+                rushed = rng.random() < 0.8 and not rushed
             wrong += [f"{study}: {name}" for name in ordeal.differences()]
     return wrong
 

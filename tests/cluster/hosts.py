@@ -20,6 +20,7 @@ RAY = {
     # A head otherwise takes 20 s to believe that a node is dead.
     "RAY_health_check_initial_delay_ms": "0",
     "RAY_health_check_period_ms": "300",
+    "RAY_worker_niceness": "0",  # Ray's own 15 starves them on a busy machine.
 }
 
 
@@ -66,7 +67,7 @@ class Node:
         self._command = *(own_tmp(sees) if sees else ()), "env", "-C", "/", f"HOST={name}", *ray
 
     def start(self):
-        self.process = start(self._stack, self.name, *self._command)
+        self.process = start(self._stack, self.name, *self._command, start_new_session=True)
         return self
 
     def wait(self):

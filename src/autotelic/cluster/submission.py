@@ -82,7 +82,7 @@ class Jobs:
             environment: dict[str, Any] = {"working_dir": str(folder), "env_vars": _ENVIRONMENT}
             if package:
                 environment["py_modules"] = [str(Path(__file__).parents[1])]
-                environment["excludes"] = ["__pycache__"]
+                environment["excludes"] = ["*.pyc"]  # Compiled kernels go too.
             command = shlex.join(["exec", "python3", _PROGRAM, "--find-python", *arguments])
             with self._asking():
                 return self._client.submit_job(entrypoint=command, runtime_env=environment)
