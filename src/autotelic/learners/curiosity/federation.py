@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from autotelic.learners.curiosity.migration import current
 from autotelic.learners.curiosity.settings import ModelSettings
 from autotelic.learners.curiosity.state import State, joined, packed, part, unpacked
 
@@ -81,7 +82,7 @@ class Update:
                 raise Rejected(f"{name} is not finite")
         if digest != update.digest:
             raise Rejected("it is torn: its checksum is wrong")
-        return update
+        return cls(update.label, current(update.weights))
 
     def require(self, wanted: dict[str, int], like: State | None = None) -> None:
         """Raise `Rejected` unless it has this architecture, and the arrays of these weights."""
@@ -129,6 +130,7 @@ def merge(
 
 def carried_over(merged: State, before: State, after: State) -> State:
     """Return merged weights, plus a site's last training, which came too late to be in them."""
+    before = current(before)
     return {name: np.asarray(merged[name] + (after[name] - before[name])) for name in merged}
 
 

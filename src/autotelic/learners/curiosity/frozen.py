@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from autotelic.learners.curiosity.agent import Agent
 from autotelic.learners.curiosity.dreams import sight
+from autotelic.learners.curiosity.migration import current
 from autotelic.learners.curiosity.modelling import tensors
 from autotelic.learners.curiosity.networks import load, use_one_thread
 from autotelic.learners.curiosity.settings import CuriositySettings
@@ -23,7 +24,7 @@ class Judge:
     def __init__(self, settings: CuriositySettings, weights: State, device: str) -> None:
         use_one_thread()
         self._model, self._device = WorldModel(settings.model).to(device), torch.device(device)
-        load(self._model, weights)
+        load(self._model, current(weights))
 
     def scores(self, example: Example) -> tuple[NDArray[Any], float]:
         """Return the score of each cell, and the reward estimate."""

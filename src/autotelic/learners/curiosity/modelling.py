@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from autotelic.learners.curiosity.exercises import blotted, varied
 from autotelic.learners.curiosity.lifecycle import pace
 from autotelic.learners.curiosity.networks import follow, seeded
 from autotelic.learners.curiosity.settings import ModelSettings
 from autotelic.learners.curiosity.state import State
-from autotelic.learners.curiosity.surprise import blotted, surprise_loss
+from autotelic.learners.curiosity.surprise import surprise_loss
 from autotelic.learners.curiosity.usual import FRAME, USUAL, Example
 from autotelic.learners.curiosity.world_model import WorldModel, gradient_sizes, traced
 
@@ -83,13 +84,15 @@ class Modelling:
         errors = functional.huber_loss(predicted, targets, "none").mean((1, 2))
         sizes = gradient_sizes(errors, trace)
         model.gradient_scale.lerp_(sizes.mean(), 0.05 if model.gradient_scale else 1)
-        pasted, core, calm = blotted(pixels)
-        missed = predicted[:count].detach() - model.targets(pasted[:, FRAME])
-        scores = model.head(pasted, facts, context[:count].detach(), missed)
         reward = functional.huber_loss(rewards, sizes / model.gradient_scale)
-        return torch.stack(
-            [errors.mean(), _REWARD_WEIGHT * reward, surprise_loss(scores, core, calm)]
-        )
+        return torch.stack([errors.mean(), _REWARD_WEIGHT * reward, self._practice(pixels, facts)])
+
+    def _practice(self, pixels: Tensor, facts: Tensor) -> Tensor:
+        """Only the head learns from varied examples, since they are not what their poses show."""
+        pixels, facts = varied(pixels, facts)
+        pasted, core, calm = blotted(pixels)
+        context, errors, _ = self.network.compared(pasted, facts)
+        return surprise_loss(self.network.head(pasted, facts, context, errors), core, calm)
 
     @torch.no_grad()
     def embeddings(self, examples: Example) -> State:

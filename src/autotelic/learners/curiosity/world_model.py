@@ -83,12 +83,17 @@ class WorldModel(nn.Module):
         tokens = self.target(pictures)
         return functional.layer_norm(tokens, tokens.shape[-1:])
 
+    @torch.no_grad()
+    def compared(self, pixels: Tensor, facts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the usual view's tokens, the errors in predicting the frame's, and the reward."""
+        context = self.encoder(pixels[:, USUAL])
+        predicted, reward = self.predictor(context, facts[:, :3], facts[:, :3])
+        return context, predicted - self.targets(pixels[:, FRAME]), reward
+
     @torch.inference_mode()
     def surprise(self, pixels: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
         """Return the log odds that each cell shows something new, and the reward estimate."""
-        context = self.encoder(pixels[:, USUAL])
-        predicted, reward = self.predictor(context, facts[:, :3], facts[:, :3])
-        errors = predicted - self.targets(pixels[:, FRAME])
+        context, errors, reward = self.compared(pixels, facts)
         return self.steady_head(pixels, facts, context, errors), reward
 
 

@@ -15,6 +15,7 @@ from autotelic.learners.curiosity import networks
 from autotelic.learners.curiosity.agent import Coaching
 from autotelic.learners.curiosity.dreams import Dreams, dream
 from autotelic.learners.curiosity.lifecycle import Life, restart
+from autotelic.learners.curiosity.migration import current
 from autotelic.learners.curiosity.modelling import COLLAPSED, Modelling
 from autotelic.learners.curiosity.roster import dreams_file, model_file
 from autotelic.learners.curiosity.situation import Situation
@@ -102,7 +103,7 @@ class Keeper:
 
     def _load(self, life: Life, trainee: Modelling | Coaching) -> None:
         if life.restarts:
-            state = checkpoints.read(self._folder / model_file(life))
+            state = current(checkpoints.read(self._folder / model_file(life)))
             networks.load(trainee.network, part(state, "model"))
             networks.load_moments(trainee.optimiser, part(state, "moments"))
 
