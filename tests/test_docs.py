@@ -17,8 +17,11 @@ def test_the_settings_page_is_current():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere_and_python_examples_run(path, unbroken, tmp_path, monkeypatch):
     text = path.read_text()
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (path.parent / target).exists()
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+        linked = path.parent / (target or path.name)
+        assert linked.exists()
+        titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
     monkeypatch.chdir(tmp_path)
     (tmp_path / "first").symlink_to(unbroken)
     names = {}

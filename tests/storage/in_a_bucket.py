@@ -1,6 +1,7 @@
 """Runs on a real S3 server. A test runs this in a network that has only loopback."""
 
 import json
+import pickle
 import signal
 import sys
 import threading
@@ -17,7 +18,12 @@ from autotelic import open_run
 from autotelic.errors import InputError, RunError
 from autotelic.report.atlas import write_any_report
 from autotelic.storage import bucket, journal, lease, lock
+from autotelic.storage.columns import Column
+from autotelic.storage.commit import Extent
+from autotelic.storage.folder import RunFolder
 from autotelic.storage.places import place
+from autotelic.storage.reader import StoredRun
+from autotelic.storage.writer import RunWriter
 from autotelic.studies.remembering.recall import open_memory
 from tests.servers import KEYS, make_bucket, start_store
 from tests.support import SMALL, TINY, Program, arrays, rows_in, run_here, tracked, wait_for
@@ -105,13 +111,41 @@ def writers_on_other_hosts():
     timer.join()
     with lock.writing(path):
         path.with_name("file").write_bytes(b"new")
-        bucket.FENCES[path.parent] = lambda: stalled.keep(lease._TRUSTED)
-        with pytest.raises(RunError, match="another writer has taken"):
-            path.with_name("file").write_bytes(b"old")
+        with patch.dict(bucket.FENCES, {str(path.parent): stalled}):
+            with pytest.raises(RunError, match="another writer has taken"):
+                path.with_name("file").write_bytes(b"old")
+            sent = pickle.dumps(path.with_name("file"))
+        ours = pickle.dumps(path.with_name("other"))
+        with patch.dict(bucket.FENCES, clear=True):  # As in an actor of each.
+            pickle.loads(ours).write_bytes(b"new")
+        with patch.dict(bucket.FENCES, clear=True), pytest.raises(RunError, match="taken"):
+            pickle.loads(sent).write_bytes(b"old")
         stalled.give_up()
         assert lock.holder(path)
     assert path.with_name("file").read_bytes() == b"new"
     assert not lock.holder(path)
+
+
+def frames_that_thin_and_expire():
+    folder, group = RunFolder(place("s3://models/thin")), "cameras/a"
+    frame, keep = Column(np.dtype(("u1", (2, 2, 3))), ("y", "x", "c"), 50), Column(np.dtype("?"))
+    writer = RunWriter(folder, {f"{group}/frame": frame, f"{group}/keep": keep}, {})
+    rows = {f"{group}/frame": np.ones((1100, 2, 2, 3)), f"{group}/keep": np.arange(1100) % 2 == 0}
+    writer.commit(1100, rows, {}, {group: Extent(rows=1100, thinned=1050, expired=1000, settled=0)})
+    (run := StoredRun(folder)).verify()
+    assert run[f"{group}/frame"][:, 0, 0, 0].tolist() == [0] * 1000 + [1, 0] * 25 + [1] * 50
+    assert len(list((folder.history / group / "frame" / "c").rglob("*"))) == 2
+
+
+def a_comparison_and_a_copy(program):
+    for file in (file for file in Path("arm").rglob("*") if file.is_file()):
+        (place("s3://models/copied") / str(file)).write_bytes(file.read_bytes())
+    keys = "budget=100", "round=20", "commit_every=20"
+    copy = run_here(place("s3://models/copied/arm"), *keys, recipe="arm")
+    assert_same(copy, run_here(Path("arm"), *keys, recipe="arm"))
+    keys = "budget=50", "preset=default,random", "--seeds", 1
+    out, _ = program("compare", "arm", *keys, "--out", "s3://models/compared")
+    assert out.splitlines()[-1].endswith("s3://models/compared/report/index.html")
 
 
 if __name__ == "__main__":
@@ -120,4 +154,6 @@ if __name__ == "__main__":
         make_bucket()
         writers_on_other_hosts()
         other_studies(tracer.children()[0])
-        commands(stack.enter_context(Program(Path.cwd())), Path(sys.argv[1]))
+        frames_that_thin_and_expire()
+        commands(program := stack.enter_context(Program(Path.cwd())), Path(sys.argv[1]))
+        a_comparison_and_a_copy(program)

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import shutil
 from collections import namedtuple
@@ -8,10 +9,12 @@ import pytest
 
 from autotelic import open_run
 from autotelic.errors import ActorLost, InputError, RunError
+from autotelic.report.mirror import Mirror
 from autotelic.storage import checkpoints
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.tracking import Tracking
 from autotelic.studies.exploration.learner import Learner
-from tests.support import SMALL, assert_same_history, run_here
+from tests.support import SMALL, assert_same_history, run_here, tracked
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +71,23 @@ def test_a_damaged_chunk_is_an_error_that_names_it(tmp_path, halfway, damage, sa
     assert open_run(path).count == 140
 
 
+def test_a_lost_chunk_of_a_memorys_pictures_is_not_taken_for_rows_that_have_none(tmp_path):
+    run_here(tmp_path, "budget=20", recipe="memory")
+    assert open_run(tmp_path)["picture"][:].any()
+    (tmp_path / "history.zarr/picture/c/0/0/0").unlink()
+    with pytest.raises(InputError, match="picture/c/0/0/0 is missing"):
+        open_run(tmp_path)["picture"][:]
+
+
+def test_a_forked_child_can_read_a_run(halfway):
+    labels = open_run(halfway)["label"]
+    assert len(labels[:]) == 140
+    child = multiprocessing.get_context("fork").Process(target=lambda: labels[:], daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
 def test_a_chunk_that_goes_missing_under_a_writer_is_not_made_anew(tmp_path, halfway):
     path = shutil.copytree(halfway, tmp_path / "run")
     with pytest.raises(InputError, match="parent/c/0 is missing"):
@@ -90,6 +110,10 @@ def test_a_learner_that_dies_returns_unless_it_always_does(
     with pytest.raises(RunError, match="lost the learner at 200"):
         run_here(path, *SMALL)
     assert (open_run(path).status, open_run(path).count) == ("failed", 180)
+    Mirror(Tracking(tmp_path)).update(path)
+    (run,) = tracked(tmp_path)[1]
+    assert run.info.status == "FAILED"
+    assert "lost the learner at 200" in run.data.tags["autotelic.error"]
 
 
 def test_a_disk_that_is_nearly_full_stops_the_run_at_a_commit(tmp_path, monkeypatch):

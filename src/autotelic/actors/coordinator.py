@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, suppress
 
 from autotelic import config as configuration
 from autotelic.actors.stopping import Abandoned, Stop
-from autotelic.errors import ActorLost, InputError
+from autotelic.errors import ActorLost, InputError, RunError
 from autotelic.storage import checkpoints
 from autotelic.storage.commit import Commit
 from autotelic.storage.folder import RunFolder, replace_file
@@ -61,7 +61,7 @@ def coordinate(
     # Ray ends a comparison's tasks with SystemExit, perhaps in the middle of a write. That passes
     # through, and counts as a kill.
     except Exception as error:
-        with suppress(OSError):  # On a full disk, the first error is the one to report.
+        with suppress(OSError, RunError):  # On a full disk, the first error is the one to report.
             writer.end("failed", f"{type(error).__name__}: {error}")
         raise
     writer.end("finished" if writer.last.count >= study.end else "stopped")

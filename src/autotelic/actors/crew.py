@@ -5,6 +5,7 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import ray
@@ -14,7 +15,7 @@ from autotelic.actors.placement import LEARNER_GPUS, share
 from autotelic.actors.pool import Pool
 from autotelic.actors.shells import Call, CameraActor, KeeperActor, LearnerActor
 from autotelic.actors.stopping import Stop
-from autotelic.errors import RunError
+from autotelic.errors import ActorLost, RunError
 from autotelic.recipes import Config
 
 _RETRIES = 3
@@ -44,6 +45,7 @@ class RayCrew:
     """Sizes and places a run's actors on the Ray that this process has joined."""
 
     def __init__(self, config: Config, stop: Stop) -> None:
+        config = config if config.takes_gpus else replace(config, device="cpu")
         self._config, self._stop, self._cameras = config, stop, list[Actor]()
         own = ray.get_runtime_context().get_node_id()
         here = next(node["Resources"] for node in ray.nodes() if node["NodeID"] == own)
@@ -55,7 +57,7 @@ class RayCrew:
             raise RunError(
                 f"device=cuda, but {where if pinned else 'no node of this Ray has a GPU'}"
             )
-        self._gpus = 0 if config.device == "cpu" else gpus
+        self._gpus, self._looked = 0 if config.device == "cpu" else gpus, time.monotonic()
         if self._gpus and ray.available_resources().get("GPU", 0) < LEARNER_GPUS:
             print("Waiting for a GPU, which other jobs hold; or use device=cpu.", file=sys.stderr)
         # Unless they need a GPU, learners stay with the coordinator, so that any other node can go.
@@ -119,6 +121,11 @@ class RayCrew:
         else:
             time.sleep(seconds)
         self._stop.check()
+        # Ray would wait for ever to start a model's actor again on a GPU that has gone.
+        if self._gpus and time.monotonic() > self._looked + _NODE_WAIT:
+            self._looked = time.monotonic()
+            if ray.cluster_resources().get("GPU", 0) < self._gpus:
+                raise ActorLost("Ray lost a node with a GPU")
 
     def close(self) -> None:
         """Stop each camera's head, before Ray ends its actor."""

@@ -34,7 +34,7 @@ def seats(nodes: Sequence[Resources], config: Config, most: int) -> dict[str, Se
     each = share(cpus, count)
     room = [max(1, int(node["CPU"] / each + 1e-6)) for node in fast]
     on_gpus = count if config.device == "cuda" else min(count, sum(room))
-    shares = [share(node["GPU"], min(count, n)) for node, n in zip(fast, room, strict=True)]
+    shares = [share(node["GPU"], n) for node, n in zip(fast, room, strict=True)]
     gpus = max(1, math.floor(10_000 * (1 - LEARNER_GPUS) * min(shares, default=0))) / 10_000
     kinds = {"GPU": Seats(on_gpus, each, gpus), "CPU": Seats(count - on_gpus, each, 0)}
     return {name: kind for name, kind in kinds.items() if kind.number}

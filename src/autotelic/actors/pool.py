@@ -22,6 +22,7 @@ class _Shard(NamedTuple):
     kind: str
     handle: Any
     placed: Any
+    answered: bool = False
 
 
 def live_nodes() -> list[Resources]:
@@ -37,6 +38,7 @@ class Pool:
         self._actor: Any = ray.remote(ShardActor)
         self._starting: dict[Any, _Shard] = {}
         self._idle: deque[_Shard] = deque()
+        self._unfit: list[tuple[_Shard, RunError]] = []
         self._hired: Counter[str] = Counter()
         self._stillborn, self._said = 0, ""
         self._served = time.monotonic()
@@ -77,13 +79,17 @@ class Pool:
         try:
             Call("a shard", answer).result()
         except ActorLost:
-            self._stillborn += 1
+            self._stillborn += not shard.answered
             if self._stillborn >= _TRIES * max(self._hired.total(), self._wanted):
                 raise
             self._drop(shard)
+        except RunError as error:  # Its node may lack a mount or a login that the others have.
+            if not self._unfit and self._wanted > 1:
+                print(f"A shard can't work: {error}", file=sys.stderr)
+            self._unfit.append((shard, error))  # It keeps its seat, or another would take it.
         else:
             self._stillborn = 0
-            self._idle.append(shard)
+            self._idle.append(shard._replace(answered=True))
 
     def _drop(self, shard: _Shard) -> None:
         """Its node may have gone, so each idle shard has to answer again."""
@@ -100,6 +106,8 @@ class Pool:
         self._looked = time.monotonic()
         kinds = seats(live_nodes(), self._config, self._most)
         self._wanted = sum(kind.number for kind in kinds.values())
+        if len(self._unfit) >= self._wanted > 0 and self._looked > self._served + _LOOK_EVERY:
+            raise self._unfit[-1][1]
         for name, kind in kinds.items():
             for _ in range(kind.number - self._hired[name]):
                 actor = self._actor.options(num_cpus=kind.cpus, num_gpus=kind.gpus)

@@ -25,6 +25,7 @@ class Config(Settings):
     """What every recipe takes."""
 
     unit: ClassVar[str] = "experiment"
+    takes_gpus: ClassVar[bool] = True
     simulator: ClassVar[str] = ""  # MODULE:CLASS of a world that its own settings suffice to build.
 
     recipe: str = setting("", "The kind of study.", fixed=True)
@@ -77,6 +78,7 @@ class LeniaConfig(ExplorationConfig):
 class ArmConfig(ExplorationConfig):
     """The `arm` recipe."""
 
+    takes_gpus: ClassVar[bool] = False
     arm: ArmSettings = ArmSettings()
     test: TestSettings = TestSettings()
 
@@ -146,6 +148,7 @@ class MemoryConfig(Config):
     """The `memory` recipe."""
 
     unit: ClassVar[str] = "item"
+    takes_gpus: ClassVar[bool] = False
     budget: int | Literal["all"] = setting("all", _BUDGET, 1, 10**12)
     memory: MemorySettings = MemorySettings()
 

@@ -68,15 +68,19 @@ def _follow(folder: RunFolder) -> None:
     from autotelic.storage.reader import StoredRun
     from autotelic.storage.tracking import DATABASE, Tracking
 
-    comparison = Comparison.at(folder.path)
-    home = Path((comparison.plan.origin if comparison else StoredRun(folder).attributes)["home"])
-    home = home if (home / DATABASE).exists() else Path.cwd()
+    def home() -> Path:
+        comparison = Comparison.at(folder.path)
+        first = Path(
+            (comparison.plan.origin if comparison else StoredRun(folder).attributes)["home"]
+        )
+        return first if (first / DATABASE).exists() else Path.cwd()
+
     mirror, warned, wait = None, False, 0
     with FileLock(_turns(folder)):  # The follower of a killed run may still be at it.
         while True:
             last = bool(select.select([sys.stdin], [], [], wait)[0])
             try:
-                mirror = mirror or Mirror(Tracking(home))
+                mirror = mirror or Mirror(Tracking(home()))
                 mirror.update(folder.path, ended=last)
             except Exception as error:
                 if not warned:

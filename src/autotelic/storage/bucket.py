@@ -24,9 +24,10 @@ from autotelic.storage import s3
 Result = TypeVar("Result")
 _SILENCE, _OUTAGE, _SLOWEST = 20, 300, 200_000  # Seconds, and the bytes a second of an upload.
 
-# While this process holds a run's lease, each change to the run first checks that it still does.
-FENCES: dict["ObjectPath", Callable[[], None]] = {}
-_reached: set[str] = set()
+# By a run's URL, what checks before each change to it that its lease is still ours.
+FENCES: dict[str, Callable[[], None]] = {}
+# For each bucket that is known to answer, since when it has not.
+_silent: dict[str, float | None] = {}
 
 
 class Overtaken(Exception):
@@ -55,6 +56,10 @@ class ObjectPath:
 
     def __str__(self) -> str:
         return f"s3://{self.bucket}/{self.key}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An actor that is sent a path is fenced, and patient, as its sender is."""
+        return _arrived, (self.bucket, self.key, self._fences(), self.bucket in _silent)
 
     def __truediv__(self, name: str) -> "ObjectPath":
         return ObjectPath(self.bucket, self.key / name)
@@ -150,19 +155,24 @@ class ObjectPath:
     def _found(self, meta: Any) -> "ObjectPath":
         return ObjectPath(self.bucket, PurePosixPath(meta["path"]), _status(meta))
 
+    def _fences(self) -> dict[str, Callable[[], None]]:
+        return {
+            run: check for run, check in list(FENCES.items()) if f"{self}/".startswith(f"{run}/")
+        }
+
     def _change(self, request: Callable[[S3Store, str], object], upload: int = 0) -> None:
         def fenced(store: S3Store, key: str) -> None:
-            for run, check in list(FENCES.items()):
-                if run.bucket == self.bucket and self.key.is_relative_to(run.key):
-                    check()
+            for check in self._fences().values():
+                check()
             request(store, key)
 
         self._ask(fenced, upload)
 
     def _ask(self, request: Callable[[S3Store, str], Result], upload: int = 0) -> Result:
         """Wait out an outage, unless the bucket has never answered: then a setting is wrong."""
-        deadline, pause = time.monotonic() + _OUTAGE, 0.1
+        pause = 0.1
         while True:
+            began = time.monotonic()
             try:
                 store = _client(self.bucket, upload // (_SLOWEST * _SILENCE))
                 result = request(store, str(self.key))
@@ -172,12 +182,23 @@ class ObjectPath:
                 raise Overtaken from None
             except BaseError as error:
                 refused = isinstance(error, PermissionDeniedError | UnauthenticatedError)
-                if refused or self.bucket not in _reached or time.monotonic() > deadline:
+                if refused or self.bucket not in _silent:
+                    raise s3.Unreachable.at(self, error) from None
+                _silent[self.bucket] = since = _silent[self.bucket] or began
+                if time.monotonic() > since + _OUTAGE:
                     raise s3.Unreachable.at(self, error) from None
                 time.sleep(pause := min(2 * pause, 5))
             else:
-                _reached.add(self.bucket)
+                _silent[self.bucket] = None
                 return result
+
+
+def _arrived(bucket: str, key: PurePosixPath, fences: dict[str, Any], known: bool) -> ObjectPath:
+    for run, check in fences.items():
+        FENCES.setdefault(run, check)
+    if known:
+        _silent.setdefault(bucket, None)
+    return ObjectPath(bucket, key)
 
 
 @cache

@@ -12,6 +12,7 @@ from safetensors.numpy import load, save
 from autotelic.errors import RunError
 from autotelic.storage.folder import replace_file
 from autotelic.storage.places import Place
+from autotelic.storage.s3 import Unreachable
 
 State = dict[str, NDArray[Any]]
 _KEPT, _CHECKSUM = 2, "crc32"
@@ -51,6 +52,8 @@ def newest_sound(folder: Place, committed: str) -> str:
     """Return the committed checkpoint's name, or if that is damaged, the one before it."""
     try:
         read(folder / committed)
+    except Unreachable:
+        raise
     except RunError as error:
         earlier = sorted(
             path.name for path in folder.glob("*.safetensors") if path.name < committed

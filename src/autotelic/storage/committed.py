@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import zarr
@@ -50,10 +51,16 @@ class Committed(DurableStore):
             return False
         return index in Committed(self.root).held(name)  # It may have expired since.
 
-    def held(self, name: str) -> range:
+    def held(self, name: str) -> Sequence[int]:
         """Return the chunks along an array's rows that must all be there."""
-        node, rows = self.nodes[name], self.commit.span(name)
-        if not rows or node["node_type"] != "array" or node["attributes"].get("sparse"):
+        if (attributes := self.nodes[name]["attributes"]).get("sparse"):
+            return attributes.get("written", [])
+        return self.spanned(name, self.commit)
+
+    def spanned(self, name: str, commit: Commit) -> range:
+        """Return the chunks that an array's rows fall in."""
+        node, rows = self.nodes[name], commit.span(name)
+        if not rows or node["node_type"] != "array":
             return range(0)
         size = node["chunk_grid"]["configuration"]["chunk_shape"][0]
         return range(rows.start // size, -(-rows.stop // size))

@@ -60,7 +60,7 @@ class HistoryWriter:
 
     def __init__(self, path: Place) -> None:
         for leftover in list(path.rglob("*.partial")) if isinstance(path, Path) else ():
-            leftover.unlink()
+            leftover.unlink(missing_ok=True)
         self._store = store = Committed(path, read_only=False)
         self._arrays = {
             name: store.endless(name) for name, node in store.nodes.items() if "shape" in node
@@ -83,11 +83,21 @@ class HistoryWriter:
         _together(append, rows)
         for name in self._arrays:
             store.nodes[name]["shape"][0] = commit.span(name).stop
+            if (attributes := store.nodes[name]["attributes"]).get("sparse"):
+                attributes["written"] = sorted({*store.held(name), *self._written(name, commit)})
         store.nodes["commit"]["attributes"] = asdict(commit)
         replace_file(store.root / ROOT, json.dumps(store.metadata).encode())
         store.commit = commit
         _together(self._copy, store.nodes)
         self._shed()
+
+    def _written(self, name: str, commit: Commit) -> set[int]:
+        """Return the chunks of a sparse array that are there, so that a later loss of one shows."""
+        folder = self._store.root / name / "c"
+        keys = (
+            str(file).removeprefix(f"{folder}/") for file in folder.rglob("0") if file.is_file()
+        )
+        return {int(key.partition("/")[0]) for key in keys} & {*self._store.spanned(name, commit)}
 
     def _copy(self, name: str) -> None:
         node = self._store.nodes[name]

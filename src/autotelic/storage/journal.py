@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,11 @@ def append(path: Place, records: Iterable[Any]) -> int:
 
 def lines(path: Place, start: int = 0) -> Iterator[bytes]:
     """Yield the whole lines from a byte on."""
-    if path.is_file() and path.stat().st_size > start:
-        with path.open("rb") as file:
-            file.seek(start)
-            yield from (line for line in file if line.endswith(b"\n"))
+    with suppress(FileNotFoundError):
+        if path.stat().st_size > start:
+            with path.open("rb") as file:
+                file.seek(start)
+                yield from (line for line in file if line.endswith(b"\n"))
 
 
 def read(path: Place) -> Iterator[Any]:

@@ -6,19 +6,22 @@ own machine, so that there its death shows at once.
 """
 
 import json
+import socket
 import sys
 import threading
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import gettempdir
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from autotelic.errors import InputError, RunError
 from autotelic.storage import flock
 from autotelic.storage.bucket import FENCES, ObjectPath, Overtaken
+from autotelic.storage.places import place
 
 _RENEWAL, _TRUSTED, _LAPSED = 2.0, 6.0, 30.0  # Seconds.
 _MOST_SKEW = 900  # S3 refuses a client whose clock is further out.
@@ -37,8 +40,9 @@ class _Seen(NamedTuple):
         """Whether its writer is, or None if only time can tell."""
         if not self.writer:
             return False
-        with suppress(PermissionError):
-            if (witness := _witness(self.token)).exists():
+        with suppress(PermissionError):  # A shared folder's locks may not reach other hosts.
+            witness, here = _witness(self.token), f" on host {socket.gethostname()}"
+            if self.writer.endswith(here) and witness.exists():
                 return bool(flock.holder(witness))
         return None if self.age < _LAPSED + _MOST_SKEW else False
 
@@ -65,11 +69,39 @@ def holder(path: ObjectPath) -> str | None:
     return seen.writer if alive or (alive is None and seen.age < _LAPSED) else None
 
 
+def _taken_over(path: ObjectPath) -> RunError:
+    return RunError(f"another writer has taken {path.parent} over")
+
+
+@dataclass
+class _Deputy:
+    """The fence of a writer's actor, which only looks at the lease."""
+
+    url: str
+    token: str
+    looked: float = 0
+
+    def __call__(self) -> None:
+        while not 0 <= (now := time.time()) - self.looked < _TRUSTED:
+            seen = _read(path := cast(ObjectPath, place(self.url)))
+            if seen.token != self.token or not seen.writer:
+                raise _taken_over(path)
+            self.looked = now
+
+
 class _Lease:
+    """Calling it checks that it is still held."""
+
     def __init__(self, path: ObjectPath) -> None:
         self._path, self.token, self._turn = path, uuid.uuid4().hex, threading.Lock()
         self._version: str | None = None
         self._writes, self._renewed = 0, 0.0
+
+    def __call__(self) -> None:
+        self.keep(_TRUSTED)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Deputy, (str(self._path), self.token)
 
     def take(self) -> None:
         first = seen = _read(self._path)
@@ -87,6 +119,8 @@ class _Lease:
         except Overtaken:
             writer = _read(self._path).writer or "another process"
             raise InputError(f"{self._path.parent} is being written by {writer}") from None
+        if seen.alive is None:
+            time.sleep(_TRUSTED)  # For so long, the last writer's actors go by what they have seen.
         with suppress(Overtaken):
             self._path.write_over(None, b"")
             raise InputError(
@@ -94,7 +128,7 @@ class _Lease:
                 "so it can't keep a second writer out"
             )
 
-    def keep(self, within: float = _TRUSTED) -> None:
+    def keep(self, within: float) -> None:
         """Renew it, unless that was done within these seconds."""
         if 0 <= time.time() - self._renewed < within:  # This clock counts a laptop's sleep.
             return
@@ -104,7 +138,7 @@ class _Lease:
                     self._write(flock.this_process())
                     within = _TRUSTED
             except Overtaken:
-                raise RunError(f"another writer has taken {self._path.parent} over") from None
+                raise _taken_over(self._path) from None
 
     def give_up(self) -> None:
         with self._turn, suppress(Overtaken, RunError):
@@ -138,8 +172,8 @@ def writing(path: ObjectPath) -> Iterator[None]:
         stack.enter_context(flock.writing(_witness(lease.token)))
         lease.take()
         stack.callback(lease.give_up)
-        FENCES[path.parent] = lease.keep
-        stack.callback(FENCES.pop, path.parent)
+        FENCES[str(path.parent)] = lease
+        stack.callback(FENCES.pop, str(path.parent))
         (renewing := threading.Thread(target=renew, daemon=True)).start()
         stack.callback(renewing.join)
         stack.callback(over.set)

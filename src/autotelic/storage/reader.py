@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,13 @@ from numpy.typing import NDArray
 
 from autotelic.errors import InputError
 from autotelic.setting import flatten
-from autotelic.storage import lock
+from autotelic.storage import checkpoints, lock
 from autotelic.storage.columns import split
 from autotelic.storage.commit import FORMAT, Commit, Status
 from autotelic.storage.committed import Committed
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.metrics import Curves, read_curves
-from autotelic.storage.places import Place
+from autotelic.storage.places import Place, place
 from autotelic.storage.stores import named
 
 
@@ -126,9 +127,20 @@ class StoredRun:
             view[...] = self[path].oindex[chosen]
         return rows
 
+    def state(self) -> checkpoints.State:
+        """Return what the last commit's checkpoint holds, which before any row is nothing."""
+        name = self.commit.checkpoint
+        return checkpoints.read(self.folder.checkpoints / name) if name else {}
+
     def curves(self, first: int = 0) -> Curves:
         """Return every metric at every round, from the `first` on."""
         return read_curves(self.folder.metrics, self.commit, first)
+
+
+def names_a_run(source: str) -> bool:
+    """Whether a setting names a run, and not other files. Only runs are read from a bucket."""
+    found = place(source)
+    return not isinstance(found, Path) or RunFolder(found).history.exists()
 
 
 def open_run(path: str | Place) -> StoredRun:

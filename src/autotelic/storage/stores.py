@@ -4,9 +4,11 @@ Zarr's own sync nothing to the disk, and read a missing chunk as zeros.
 """
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, cast
 
 import zarr
@@ -18,12 +20,15 @@ from autotelic.errors import InputError
 from autotelic.storage.folder import replace_file
 from autotelic.storage.places import Place
 
-# Syncing a file and asking a bucket are both mostly waiting.
-_WAITERS = ThreadPoolExecutor(16)
+
+@cache
+def _waiters(pid: int) -> ThreadPoolExecutor:
+    """Syncing a file and asking a bucket are both mostly waiting. A forked child needs its own."""
+    return ThreadPoolExecutor(16)
 
 
 async def _aside(work: Callable[..., Any], *arguments: Any) -> Any:
-    return await asyncio.get_running_loop().run_in_executor(_WAITERS, work, *arguments)
+    return await asyncio.get_running_loop().run_in_executor(_waiters(os.getpid()), work, *arguments)
 
 
 class DurableStore(Store):

@@ -68,8 +68,7 @@ class Learner:
         self._waiting: list[tuple[Proposal, Block]] = []
         self._count = run.count
         self._reported: dict[str, float] = {}
-        if run.commit.checkpoint:
-            state = checkpoints.read(run.folder.checkpoints / run.commit.checkpoint)
+        if state := run.state():
             tried, block = self._read(run, world.schema, 0, learned := int(state["count"]))
             self.explorer.restore(state, tried, block.summaries, block.outcomes)
             # More than a part of a round is left only if the newest checkpoint was damaged.

@@ -12,7 +12,7 @@ from autotelic.learners.goals.settings import ExplorerSettings
 from autotelic.learners.goals.spaces.pretraining import EXAMPLES, balanced
 from autotelic.learners.goals.spaces.summaries import summariser
 from autotelic.seeds import Stream, generator
-from autotelic.storage.reader import open_run
+from autotelic.storage.reader import names_a_run, open_run
 from autotelic.worlds.pictures import SUFFIXES, read_picture
 from autotelic.worlds.world import Schema
 
@@ -53,17 +53,17 @@ def liked(settings: ExplorerSettings, world: Any) -> NDArray[Any] | None:
 
 def examples(settings: ExplorerSettings, schema: Schema, seed: int) -> NDArray[Any] | None:
     """Return summaries of the pictures in `pretrain.source`, if the goal space wants them."""
-    source, rng = Path(settings.pretrain.source), generator(seed, Stream.EXAMPLES, 0)
-    if settings.space != "pretrained" or not settings.pretrain.source:
+    source, rng = settings.pretrain.source, generator(seed, Stream.EXAMPLES, 0)
+    if settings.space != "pretrained" or not source:
         return None
-    if (source / "history.zarr").exists():
+    if names_a_run(source):
         run = open_run(source)
         if not run.count or run["observation"].shape[1:] != schema.observation.shape:
             raise InputError(f"{source} has no observations of shape {schema.observation.shape}")
         rows = balanced(run["label"][:] if "label" in run else np.ones(run.count), EXAMPLES, rng)
         pictures = (run["observation"][row] for row in rows.tolist())
     else:
-        files = sorted(f for f in source.rglob("[!.]*") if f.suffix.lower() in SUFFIXES)
+        files = sorted(f for f in Path(source).rglob("[!.]*") if f.suffix.lower() in SUFFIXES)
         if not files:
             raise InputError(f"explorer.pretrain.source={source} is no run, and holds no pictures")
         pictures = (

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from autotelic.recipes import MemoryConfig
-from autotelic.storage.reader import StoredRun, open_run
+from autotelic.storage.reader import StoredRun, names_a_run, open_run
 from autotelic.studies.remembering.observations import run_items
 from autotelic.worlds.footage.folders import read_items
 from autotelic.worlds.footage.items import Item
@@ -16,15 +16,10 @@ def unlearned(config: MemoryConfig, run: StoredRun | None) -> list[Item]:
 
     So resuming needs no record of how far it got, and a source that has grown adds what is new.
     """
-    source = Path(config.memory.source)
-    if not config.memory.source:
+    if not (source := config.memory.source):
         items = shape_items(config.seed)
     else:
-        items = (
-            run_items(open_run(source))
-            if (source / "history.zarr").exists()
-            else read_items(source)
-        )
+        items = run_items(open_run(source)) if names_a_run(source) else read_items(Path(source))
     if run is None or not run.count:
         return items
     names = "text", "source", "origin", "fingerprint"

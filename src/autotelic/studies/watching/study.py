@@ -71,10 +71,7 @@ class Watching(Study):
                     self._site.close()
 
     def start(self, crew: Crew, run: StoredRun) -> None:
-        config, folder, commit = self.config, run.folder, run.commit
-        state = (
-            checkpoints.read(folder.checkpoints / commit.checkpoint) if commit.checkpoint else {}
-        )
+        config, folder, commit, state = self.config, run.folder, run.commit, run.state()
         self._crew, self._alerts = crew, AlertLog(folder, self._room.alerts)
         self._raised = int(commit.metrics.get("alerts/count", 0))
         self._extents, self._keep, self._posts = {}, {}, []

@@ -7,6 +7,7 @@ import threading
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import requests
@@ -18,6 +19,7 @@ from autotelic.storage.folder import RunFolder, replace_file
 _VARIABLE = "AUTOTELIC_WEBHOOK"
 _TEXT = "{camera} saw something new at pan {direction[pan]:.0f}, tilt {direction[tilt]:.0f}, {time}"
 _TIMEOUT, _POLL, _LONGEST_WAIT, _LAST_CHANCE = 5, 0.2, 30, 10
+_BUCKET_POLL = 2
 
 
 def address(settings: AlertSettings) -> str:
@@ -63,7 +65,8 @@ class _Courier:
             if last:
                 return
             wait = min(2 * wait, _LONGEST_WAIT) if problem else _POLL
-            self.closing.wait(wait)
+            # A bucket charges for each look.
+            self.closing.wait(wait if isinstance(self._mark, Path) else max(wait, _BUCKET_POLL))
 
     def _catch_up(self) -> str:
         """Return what went wrong. An exception's text would hold the URL, which may be secret."""
