@@ -32,4 +32,6 @@ def centred(picture: NDArray[Any], side: int) -> NDArray[Any]:
     """Return a square of zeros with a picture in its middle, cut down if it is too large."""
     cuts = (slice(max(0, (n - side) // 2), max(0, (n - side) // 2) + side) for n in picture.shape)
     picture = picture[tuple(cuts)]
-    return np.pad(picture, [((side - n) // 2, (side - n + 1) // 2) for n in picture.shape])
+    square = np.zeros((side, side), picture.dtype)
+    square[tuple(slice((side - n) // 2, (side + n) // 2) for n in picture.shape)] = picture
+    return square

@@ -127,7 +127,7 @@ class World(Described, Protocol):
 class Breeding(Protocol):
     """A world whose parameters are records, which only it can draw and vary.
 
-    It may also have `preview(params)`: numbers that are cheap to find, and hint at the outcome.
+    It may also have `preview(params)`: for each row, cheap numbers that hint at the outcome.
     """
 
     def sample(self, rng: np.random.Generator, row: int = -1) -> Any:

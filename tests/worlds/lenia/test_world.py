@@ -3,7 +3,7 @@ import pytest
 
 from autotelic import config
 from autotelic.errors import InputError
-from autotelic.worlds.lenia import Lenia, cppn, simulate
+from autotelic.worlds.lenia import Lenia, cppn, simulate, starts
 
 WORLD = Lenia(config.load("lenia", ["preset=ogl", "lenia.size=64", "lenia.frames=20"]).lenia, "cpu")
 NOTHING = np.zeros(1, WORLD.schema.outcome)[0]
@@ -55,6 +55,20 @@ def test_mutations_come_at_the_papers_rates():
     flipped = children["cppn"]["activation"][:, 0] != parent["cppn"]["activation"][0]
     assert flipped.mean() == pytest.approx(0.05, abs=0.01)
     assert children["m"].std() == pytest.approx(0.05, rel=0.1)
+
+
+def test_a_row_is_rendered_and_previewed_alike_in_any_company():
+    world, rng = Lenia(), np.random.default_rng(3)
+    rows = np.array([world.sample(rng) for _ in range(24)])
+    drawn = rows[rows["start"] == starts.CPPN]
+    for _ in range(40):
+        drawn["cppn"] = [WORLD.mutate(row, NOTHING, rng)["cppn"] for row in drawn]
+    rows = np.concatenate([rows, drawn])
+    assert len(set((rows["cppn"]["activation"] > 0).sum(axis=1))) > 3
+    for i, preview in enumerate(world.preview(rows)):
+        np.testing.assert_allclose(world.preview(rows[i : i + 1])[0], preview, 1e-12)
+    for row, state in zip(drawn, cppn.render(drawn["cppn"], 64), strict=True):
+        np.testing.assert_allclose(WORLD.initial(row), state, atol=1e-5)
 
 
 def test_an_outcome_is_the_last_of_its_frames_whatever_the_batch():

@@ -35,9 +35,9 @@ class Breeder:
     def pack(self, params: NDArray[Any], outcomes: NDArray[Any]) -> NDArray[Any]:
         """Return what to keep of these experiments. Lenia's take a twentieth of the room so."""
         packed, outcomes = np.empty(len(params), PACKED), without(outcomes, ["observation"])
+        previews = self._preview(params) if self._preview else np.empty((len(params), 0))
         for i, (one, outcome) in enumerate(zip(params, outcomes, strict=True)):
-            preview = np.array(self._preview(one) if self._preview else [], float)
-            packed[i] = zlib.compress(one.tobytes() + outcome.tobytes(), 1), preview.tobytes()
+            packed[i] = zlib.compress(one.tobytes() + outcome.tobytes(), 1), previews[i].tobytes()
         return packed
 
     def unpack(self, row: bytes) -> tuple[Any, Any]:
@@ -67,7 +67,8 @@ class Breeder:
     def _best(self, litters: list[list[Any]], judge: bytes) -> list[int]:
         """Only those whose preview starts as the first's does compete, so no kind takes over."""
         assert self._preview
-        previews = [np.array([self._preview(one) for one in litter]) for litter in litters]
+        joined = (b"".join(one.tobytes() for one in litter) for litter in litters)
+        previews = [self._preview(np.frombuffer(rows, self._params)) for rows in joined]
         ends = np.cumsum([len(litter) for litter in litters])
         promises = np.split(_model(judge).predict(np.concatenate(previews)), ends[:-1])
         return [

@@ -20,8 +20,8 @@ def draw(params: Any, settings: LeniaSettings, rng: np.random.Generator) -> None
     for name in ("R", "T", "m", "s"):
         low, high = allowed = getattr(settings, name)
         if patch:
-            liked = _PATCH_RULES.get(name) or np.multiply(_PATCH_WIDTHS, params["m"])
-            low, high = np.clip(liked, *allowed)
+            liked = _PATCH_RULES.get(name) or [share * params["m"] for share in _PATCH_WIDTHS]
+            low, high = (min(max(end, allowed[0]), allowed[1]) for end in liked)
         whole = name in ("R", "T")
         params[name] = rng.integers(low, high, endpoint=True) if whole else rng.uniform(low, high)
     rings = rng.integers(1, settings.rings, endpoint=True)
@@ -37,7 +37,8 @@ def mutate(
     parent: Any, outcome: Any, settings: LeniaSettings, rng: np.random.Generator, scale: float
 ) -> Any:
     """Return a child of `parent`, which came to `outcome`."""
-    child, noise = parent.copy(), settings.mutation
+    # Numpy's own copy goes field by field, and a search breeds dozens for each that it runs.
+    child, noise = np.frombuffer(bytearray(parent.tobytes()), parent.dtype)[0], settings.mutation
     strength = scale * noise.strengths[rng.integers(len(noise.strengths))]
     moving = outcome["speed"] >= LEAST_SPEED
     if rng.random() < noise.inherit and moving and outcome["body"].any():
@@ -76,9 +77,9 @@ def _shake_rule(
     rng: np.random.Generator,
 ) -> None:
     for name in ("R", "T", "m", "s"):
-        (low, high), old = getattr(settings, name), child[name]
+        (low, high), old = getattr(settings, name), float(child[name])
         # An imported creature may lie outside a range, and is not dragged into it.
         new = max(min(low, old), min(max(high, old), rng.normal(old, strength * spread[name])))
         child[name] = round(new) if name in ("R", "T") else new
     heights = child["b"][: child["rings"]]
-    heights[:] = np.clip(rng.normal(heights, strength * spread["b"]), 0, 1)
+    heights[:] = [min(max(rng.normal(b, strength * spread["b"]), 0), 1) for b in heights.tolist()]

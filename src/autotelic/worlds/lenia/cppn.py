@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autotelic.compiled import compiled
+
 INPUTS = 4
 OUTPUT = 0
 ABSENT, GAUSSIAN, SIGMOID = range(3)
@@ -37,7 +39,7 @@ def genome_fields(nodes: int) -> list[tuple[Any, ...]]:
 def randomise(genome: Any, rng: np.random.Generator) -> None:
     """Give an empty genome an output, a hidden node, and 7 of the 11 links between them."""
     genome["activation"][:2] = _new_activation(rng), _new_activation(rng)
-    for choice in rng.choice(len(_FIRST_LINKS), 7, replace=False):
+    for choice in rng.choice(len(_FIRST_LINKS), 7, replace=False).tolist():
         node, source = _FIRST_LINKS[choice]
         _connect(genome, node, source, _new_weight(node, source, rng))
 
@@ -53,7 +55,7 @@ def mutate(genome: Any, rng: np.random.Generator) -> None:
         if rng.random() < chance:
             change(genome, rng)
     link, weight, activation = genome["link"], genome["weight"], genome["activation"]
-    for node, source in np.argwhere(link).tolist():
+    for node, source in zip(*(axis.tolist() for axis in link.nonzero()), strict=True):
         draw = rng.random()
         if draw < 0.05:
             weight[node, source] = _limited(weight[node, source] + rng.normal())
@@ -61,50 +63,80 @@ def mutate(genome: Any, rng: np.random.Generator) -> None:
             weight[node, source] = _new_weight(node, source, rng)
         if rng.random() < 0.02:
             link[node, source] = ENABLED if rng.random() < 0.5 else DISABLED
-    for node in np.flatnonzero(activation).tolist():
+    for node in activation.nonzero()[0].tolist():
         if rng.random() < 0.1:
             activation[node] = _new_activation(rng)
 
 
 def jitter(genome: Any, spread: float, rng: np.random.Generator) -> None:
     """Add Gaussian noise to the weight of every link, in place."""
-    linked = genome["link"] > 0
-    weights = rng.normal(genome["weight"][linked], spread)
-    genome["weight"][linked] = np.clip(weights, -_WEIGHT_LIMIT, _WEIGHT_LIMIT)
+    linked, weight = genome["link"].nonzero(), genome["weight"]
+    weights = weight[linked] + rng.normal(0, spread, len(linked[0]))
+    weight[linked] = np.minimum(np.maximum(weights, -_WEIGHT_LIMIT), _WEIGHT_LIMIT)
 
 
-def render(genome: Any, size: int) -> NDArray[np.float32]:
-    """Return the initial state, shape (size, size)."""
-    weight = np.where(genome["link"] == ENABLED, genome["weight"], np.float32(0))
-    nodes = np.flatnonzero(genome["activation"]).tolist()
-    y, x, distance = _inputs(size)
-    drive = {
-        node: weight[node, 3] * distance + weight[node, 2] * x + (weight[node, 1] * y + bias)
-        for node, bias in zip(nodes, weight[nodes, 0], strict=True)
-    }
-    values: dict[int, NDArray[np.float32]] = {}
+def render(genomes: Any, size: int) -> NDArray[np.float32]:
+    """Return the initial state of a genome, shape (size, size), or those of rows of genomes."""
+    activations = np.atleast_2d(genomes["activation"])
+    weights = np.where(genomes["link"] == ENABLED, genomes["weight"], np.float32(0))
+    weights, planes = weights.reshape(*activations.shape, -1), np.full(activations.shape, -1)
+    values = np.empty((0, size, size), np.float32)
     for left in reversed(range(_ROUNDS)):
-        before, values = values, {}
-        for node in nodes if left else [OUTPUT]:
-            z = drive[node]
-            for source, value in before.items():
-                if weight[node, INPUTS + source]:
-                    z = z + weight[node, INPUTS + source] * value
-            values[node] = _activate(genome["activation"][node], z)
-    return 1 - np.abs(values[OUTPUT])
+        # A plane for each node, the Gaussians first, so that numpy takes each kind in one sweep.
+        wanted = activations if left else activations[:, : OUTPUT + 1]
+        gaussians, sigmoids = (np.argwhere(wanted == kind) for kind in (GAUSSIAN, SIGMOID))
+        nodes = np.ascontiguousarray(np.concatenate([gaussians, sigmoids]))
+        values = _sums(weights, nodes, values, planes, *_inputs(size))
+        planes[nodes[:, 0], nodes[:, 1]] = np.arange(len(nodes))
+        _gaussian(values[: len(gaussians)])
+        _sigmoid(values[len(gaussians) :])
+    return np.reshape(1 - np.abs(values[planes[:, OUTPUT]]), (*genomes.shape, size, size))
 
 
-def _activate(activation: int, z: NDArray[np.float32]) -> Any:
-    if activation == SIGMOID:
-        return np.tanh(2.5 * z)  # Equal to 2 / (1 + exp(-5z)) - 1.
+@compiled
+def _sums(
+    weights: NDArray[np.float32],
+    nodes: NDArray[np.intp],
+    values: NDArray[np.float32],
+    planes: NDArray[np.intp],
+    axis: NDArray[np.float32],
+    distance: NDArray[np.float32],
+) -> NDArray[np.float32]:
+    """Return the weighted sum into each (genome, node). `planes` finds a source in `values`."""
+    size = len(axis)
+    sums = np.empty((len(nodes), size, size), np.float32)
+    for i, (genome, node) in enumerate(nodes):
+        bias, along_y, along_x, outward = weights[genome, node, :INPUTS]
+        for y in range(size):
+            level = along_y * axis[y] + bias
+            for x in range(size):
+                sums[i, y, x] = outward * distance[y, x] + along_x * axis[x] + level
+        for source, plane in enumerate(planes[genome]):
+            weight = weights[genome, node, INPUTS + source]
+            if weight and plane >= 0:
+                total, value = sums[i].ravel(), values[plane].ravel()
+                for cell in range(size * size):
+                    total[cell] += weight * value[cell]
+    return sums
+
+
+def _gaussian(z: NDArray[np.float32]) -> None:
+    z *= -6.25 * z
     # The floor changes nothing in float32, and avoids slow subnormal numbers.
-    return 2 * np.exp(np.maximum(-6.25 * z * z, -30)) - 1
+    np.exp(z.clip(-30, 0, out=z), out=z)
+    z += z
+    z -= 1
+
+
+def _sigmoid(z: NDArray[np.float32]) -> None:
+    z *= 2.5
+    np.tanh(z, out=z)  # Equal to 2 / (1 + exp(-5z)) - 1.
 
 
 @cache
 def _inputs(size: int) -> tuple[NDArray[np.float32], ...]:
     x = np.linspace(-2, 2, size)
-    return tuple(part.astype(np.float32) for part in (x[:, None], x, np.hypot(x[:, None], x)))
+    return x.astype(np.float32), np.hypot(x[:, None], x).astype(np.float32)
 
 
 def _limited(weight: float) -> float:

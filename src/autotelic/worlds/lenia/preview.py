@@ -12,39 +12,57 @@ _SIDE = 32
 _SHAPE = 9
 
 
-def preview(params: Any) -> list[float]:
-    """Return the kind of experiment, the rule, and the shapes in the start that may live."""
-    m, s, heights = float(params["m"]), float(params["s"]), params["b"][: params["rings"]].tolist()
-    outward = sum(i * height for i, height in enumerate(heights)) / (sum(heights) or 1)
-    rule = [params["R"], params["T"], m, s, s / (m + 1e-3), m + s, len(heights), outward]
-    shapes = np.zeros(3 * _SHAPE)
-    if params["start"] == starts.CPPN:
-        shapes = _shapes(cppn.render(params["cppn"], _SIDE), m, s)
-    cells = params["patch"]["noise"] if params["start"] == starts.PATCH else params["body"]
-    amount = int(cells.sum()) / 255 / (m + 1e-3)
-    small = [params["patch"]["width"] / params["R"], amount, amount / params["R"] ** 2]
-    kind = len(heights) if params["start"] == starts.PATCH else -params["start"]
-    return [kind, *rule, heights[0] / (max(heights) or 1), *small, *shapes.tolist()]
+def preview(params: NDArray[Any]) -> NDArray[np.float64]:
+    """Return, for each row, the kind of experiment, the rule, and the shapes that may live."""
+    R, m, s, rings, start = (params[name] for name in ("R", "m", "s", "rings", "start"))
+    b, drawn = params["b"], start == starts.CPPN
+    outward = (b * np.arange(b.shape[1])).sum(axis=1) / (b.sum(axis=1) + 1e-30)
+    rule = R, params["T"], m, s, s / (m + 1e-3), m + s, rings, outward
+    shapes, cells = np.zeros((len(params), 3 * _SHAPE)), np.zeros(len(params))
+    if drawn.any():
+        shapes[drawn] = _shapes(cppn.render(params["cppn"][drawn], _SIDE), m[drawn], s[drawn])
+    if not drawn.all():
+        cells += params["patch"]["noise"].sum(axis=1) + params["body"].sum((1, 2), np.uint32)
+    amount = cells / 255 / (m + 1e-3)
+    small = params["patch"]["width"] / R, amount, amount / R**2
+    kind = np.where(start == starts.PATCH, rings, -start)
+    return np.column_stack([kind, *rule, b[:, 0] / (b.max(axis=1) + 1e-30), *small, shapes])
 
 
 @compiled
-def _shapes(state: NDArray[np.float32], m: float, s: float) -> NDArray[np.float64]:
+def _shapes(
+    states: NDArray[np.float32], m: NDArray[np.float64], s: NDArray[np.float64]
+) -> NDArray[np.float64]:
     """Describe the cells above the band of growth's lower edge, its middle and its upper edge."""
-    side, found = len(state), np.zeros((3, _SHAPE))
-    for level in range(3):
-        least = m + 1.18 * s * (level - 1)
-        rows, columns = np.zeros(side), np.zeros(side)
-        edges = around = spread = 0.0
-        for y in range(side):
-            for x in range(side):
-                on = state[y, x] > least
-                rows[y], columns[x] = rows[y] + on, columns[x] + on
-                edges += (on != (state[y - 1, x] > least)) + (on != (state[y, x - 1] > least))
-                if on and (y == 0 or x == 0):
-                    around += state[-1 if y == 0 else y, -1 if x == 0 else x] > least
-                spread += on * ((y - side / 2) ** 2 + (x - side / 2) ** 2)
-        area, tall, wide = rows.sum(), np.count_nonzero(rows), np.count_nonzero(columns)
-        found[level, :5] = area, edges, around, spread / (area + 1), edges * edges / (area + 1)
-        found[level, 5:7] = max(tall, wide), min(tall, wide)
-        found[level, 7:] = max(rows.min(), columns.min()), max(rows.max(), columns.max())
-    return found.ravel()
+    found, last = np.zeros((len(states), 3, _SHAPE)), _SIDE - 1
+    # With the last row and column again before the first, no loop need wrap, and all vectorise.
+    on = np.empty((_SIDE + 1, _SIDE + 1), np.int32)
+    rows, columns = np.empty(_SIDE, np.int32), np.empty(_SIDE, np.int32)
+    for i in range(len(states)):
+        for level in range(3):
+            least = m[i] + 1.18 * s[i] * (level - 1)
+            for y in range(_SIDE + 1):
+                line = np.uint64((y + last) % _SIDE)
+                on[y, 0] = states[i, line, last] > least
+                for x in range(_SIDE):
+                    on[y, x + 1] = states[i, line, x] > least
+            edges, around, spread = 0, on[0, 0] * on[1, 1], 0
+            columns[:] = 0
+            for y in range(_SIDE):
+                row = 0
+                for x in range(_SIDE):
+                    cell = on[y + 1, x + 1]
+                    row, columns[x] = row + cell, columns[x] + cell
+                    edges += (cell ^ on[y, x + 1]) + (cell ^ on[y + 1, x])
+                rows[y] = row
+            for j in range(_SIDE):
+                if j:
+                    around += on[0, j + 1] * on[1, j + 1] + on[j + 1, 0] * on[j + 1, 1]
+                spread += (rows[j] + columns[j]) * (j - _SIDE // 2) ** 2
+            area, tall, wide = rows.sum(), np.count_nonzero(rows), np.count_nonzero(columns)
+            shape = found[i, level]
+            shape[:3] = area, edges, around
+            shape[3:5] = spread / (area + 1), edges * edges / (area + 1)
+            shape[5:7] = max(tall, wide), min(tall, wide)
+            shape[7:] = max(rows.min(), columns.min()), max(rows.max(), columns.max())
+    return found.reshape(len(states), 3 * _SHAPE)

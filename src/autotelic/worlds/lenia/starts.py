@@ -12,6 +12,7 @@ from autotelic.worlds.torus import centred, cropped
 CPPN, PATCH, BODY = range(3)
 AXES = {"body": ("body_y", "body_x"), "noise": ("grain",), **cppn.AXES}
 _GRAIN = 6  # A patch is this many random values across, smoothed.
+_RAMP = np.linspace(-1, 1, _GRAIN)
 
 
 def start_fields(nodes: int, body: int) -> list[tuple[Any, ...]]:
@@ -24,8 +25,10 @@ def start_fields(nodes: int, body: int) -> list[tuple[Any, ...]]:
 def clear(params: Any, kind: int) -> None:
     """Make `params` start in this way, with nothing filled in yet."""
     params["start"] = kind
-    for name in ("cppn", "patch", "body"):
-        params[name] = 0
+    for name in ("activation", "link", "weight"):
+        params["cppn"][name].fill(0)
+    params["patch"] = 0
+    params["body"].fill(0)
 
 
 def set_cppn(params: Any, rng: np.random.Generator) -> None:
@@ -39,7 +42,7 @@ def set_patch(params: Any, rng: np.random.Generator) -> None:
     clear(params, PATCH)
     level = params["m"] * rng.uniform(1, 2.5)
     # Things that move have a front and a back, so the noise lies on a slope.
-    slope = 1 + rng.uniform(0, 1) * np.linspace(-1, 1, _GRAIN)
+    slope = 1 + rng.uniform(0, 1) * _RAMP
     noise = level * slope * (1 + rng.uniform(0.2, 1) * rng.uniform(-1, 1, (_GRAIN, _GRAIN)))
     params["patch"]["noise"] = np.rint(255 * np.clip(noise, 0, 1)).ravel()
     params["patch"]["width"] = round(params["R"] * rng.uniform(1.5, 3))
