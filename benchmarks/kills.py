@@ -52,7 +52,7 @@ def settings(study: str, folder: Path) -> tuple[str, ...]:
 
 @dataclass
 class Ordeal:
-    """One run, which is resumed whenever its driver is killed, and must never fail by itself."""
+    """One run, which is resumed whenever its driver is killed, and may fail only for lack of its camera."""
 
     stack: ExitStack
     head: Node
@@ -76,7 +76,11 @@ class Ordeal:
             time.sleep(0.1)
             ended, count = self.driver.poll(), rows_in(self.path)
             assert count >= self.seen, f"{self.seen} rows were committed, and {count} are left"
-            assert not ended, self._log.read_text()
+            if ended and "autotelic: no Ray node has" in self._log.read_text():
+                self.worker.wait()  # It was slower to return than a run waits for its camera.
+                self.drive()
+            else:
+                assert not ended, self._log.read_text()
             self.seen = count
             return bool((count and open_run(self.path).status == "finished") or condition())
 
@@ -140,7 +144,7 @@ def endure(
 ) -> list[str]:
     """Kill each (study, victim) of the plan, and return what then differs from unbroken runs."""
     wrong = []
-    for study in dict.fromkeys(study for study, _ in plan):
+    for study in sorted({study for study, _ in plan}):
         victims, keys = [victim for kind, victim in plan if kind == study], settings(study, folder)
         while victims:
             ordeal = Ordeal(
@@ -153,6 +157,7 @@ def endure(
                 # Never twice running: a run gives up when it loses one round three times.
                 rushed = rng.random() < 0.8 and not rushed
             wrong += [f"{study}: {name}" for name in ordeal.differences()]
+            print(f"  {study}: compared; {len(wrong)} arrays differ so far", file=sys.stderr)
     return wrong
 
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import DEFAULT, patch
 from urllib.parse import urlsplit
 
 from autotelic.errors import InputError, RunError
@@ -162,7 +162,9 @@ def _local() -> Iterator[None]:
         try:
             # The API server asks cloud metadata addresses who it is, and no option stops that.
             # If Ray renames the method this raises, so an unguarded Ray is never started.
-            with patch.object(Node, "start_api_server"):
+            # The monitors would only scale a cluster and forward logs, at a second each to start.
+            unwanted = "start_api_server", "start_monitor", "start_log_monitor"
+            with patch.multiple(Node, **dict.fromkeys(unwanted, DEFAULT)):
                 _init(
                     "local",
                     num_cpus=usable_cpus(),
