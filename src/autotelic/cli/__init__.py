@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -269,6 +271,9 @@ def ui(
 
 def main() -> None:
     """Run a command. Bad input exits with 2, and a run that can't go on with 1."""
+    # Libraries make many lasting objects, and looking them over delays both the start and the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="autotelic")
     except (InputError, RunError, OSError) as error:

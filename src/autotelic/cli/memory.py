@@ -1,7 +1,5 @@
 """The `memory` commands. None of them starts Ray."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -180,7 +178,6 @@ def experiments(
 def _open(path: Path, order: int | None = None) -> "StoredMemory":
     from autotelic.storage.reader import open_run
 
-    atexit.register(gc.freeze)  # Collecting the compiler's objects would delay the exit.
     run = open_run(path)
     from autotelic.studies.remembering.recall import StoredMemory
 
