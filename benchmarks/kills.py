@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import cycle, islice, product
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +23,12 @@ from tests.cluster.hosts import Node, kill, play_apart
 from tests.servers import start
 from tests.support import AUTOTELIC, SMALL, TINY, arrays, rows_in, run_here, wait_for
 
-VICTIMS = "driver", "shard", "learner", "node"
+# Every actor of a camera run imports torch again after a loss, so it has the fewest.
+KILLS = {
+    "camera": {"driver": 4, "shard": 4, "learner": 4, "node": 4},
+    "exploration": {"driver": 6, "shard": 24, "learner": 7, "node": 5},
+    "memory": {"driver": 6, "shard": 24, "learner": 7, "node": 5},
+}
 _ACTORS = {"shard": ("Shard", "Camera"), "learner": ("Learner", "Keeper")}
 _HEAD, _WORKER = "10.0.1.1", "10.0.1.2"
 _PATIENCE = 240  # Seconds without a commit, after which a run is taken to hang.
@@ -52,7 +56,7 @@ def settings(study: str, folder: Path) -> tuple[str, ...]:
 
 @dataclass
 class Ordeal:
-    """One run, which is resumed whenever its driver is killed, and may fail only for lack of its camera."""
+    """One run. It is resumed when its driver is killed, and may fail only for lack of a camera."""
 
     stack: ExitStack
     head: Node
@@ -171,8 +175,8 @@ def start_nodes(stack: ExitStack, folder: Path) -> tuple[Node, Node]:
 
 def _hundred(seed: int) -> None:
     rng, began = random.Random(seed), time.monotonic()
-    pairs = [(s, v) for v, s in product(VICTIMS, ("exploration", "camera", "memory"))]
-    rng.shuffle(plan := list(islice(cycle(pairs), 100)))
+    plan = [(study, victim) for study in KILLS for victim in Counter(KILLS[study]).elements()]
+    rng.shuffle(plan)
     with ExitStack() as stack:
         wrong = endure(stack, start_nodes(stack, Path.cwd()), Path.cwd(), plan, rng)
     for name, count in sorted(Counter(name for pair in plan for name in pair).items()):
