@@ -9,6 +9,7 @@ BENCHMARKS = {
     "step": "lenia",
     "draws": "lenia",
     "discovery": "lenia",
+    "unusual": "unusual",
     "methods": "methods",
     "automata": "automata",
     "simple_searches": "methods",

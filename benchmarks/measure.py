@@ -33,14 +33,16 @@ def cores(count: int) -> Iterator[None]:
         pin(_CORES)
 
 
-def fastest(work: Callable[[], object], repeats: int) -> float:
+def fastest(
+    work: Callable[[], object], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """Return the least seconds that `work` takes, after one call to compile and warm it."""
     work()
     times = []
     for _ in range(repeats):
-        began = time.perf_counter()
+        began = clock()
         work()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return min(times)
 
 
