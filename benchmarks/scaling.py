@@ -23,7 +23,6 @@ _LARGE = "round=5000", "block=100", "budget=15000"
 _SEARCHES = {
     "the default": ("budget=2000",),
     "preset=pgl, in large rounds": ("preset=pgl", *_LARGE),
-    "the default search, frozen, in large rounds": ("explorer.space=pretrained", *_LARGE),
 }
 
 

@@ -11,7 +11,8 @@ from autotelic.actors.stopping import Abandoned, Stop
 from autotelic.errors import ActorLost, InputError, RunError
 from autotelic.storage import checkpoints
 from autotelic.storage.commit import Commit
-from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.durable import replace_file
+from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
 from autotelic.storage.writer import RunWriter
 from autotelic.studies.study import Crew, Study

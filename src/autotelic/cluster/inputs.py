@@ -20,7 +20,7 @@ from autotelic import config as configuration
 from autotelic.cluster.session import INPUTS_VARIABLE
 from autotelic.errors import InputError, RunError
 from autotelic.recipes import Config
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.places import Place, place
 
 Files = Mapping[str, Path]

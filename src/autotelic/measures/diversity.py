@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from autotelic.measures import encoders, texture
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.reader import StoredRun
 from autotelic.worlds.lenia import features
 

@@ -13,7 +13,7 @@ from autotelic.errors import InputError
 from autotelic.learners.goals.settings import VaeSettings
 from autotelic.learners.goals.spaces.glimpse import Glimpse, Pictures
 from autotelic.learners.goals.spaces.pretraining import balanced
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.reader import StoredRun
 from autotelic.worlds.lenia import starts
 

@@ -8,7 +8,7 @@ from autotelic.recipes import RECIPES
 from autotelic.report.spreadsheets import as_csv
 from autotelic.report.statistics import Difference, Estimate, differences, estimate
 from autotelic.storage.comparison import Comparison
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.reader import StoredRun
 
 _USUAL_METRICS = (

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autotelic.errors import InputError
 from autotelic.report.spreadsheets import as_csv
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 

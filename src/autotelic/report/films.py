@@ -15,7 +15,7 @@ from autotelic.measures.species import Travellers, travellers
 from autotelic.report.explored import automaton_of
 from autotelic.report.formats import looped
 from autotelic.report.gallery import coloured
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.worlds.lenia import Lenia

@@ -9,7 +9,8 @@ import numpy as np
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.durable import replace_file
+from autotelic.storage.folder import RunFolder
 from autotelic.storage.places import Place
 
 _KINDS = {b"GI": "gif", b"\xff\xd8": "jpeg", b"RI": "webp"}

@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from autotelic.errors import RunError
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.places import Place
 from autotelic.storage.s3 import Unreachable
 

@@ -9,7 +9,8 @@ from zlib import crc32
 from autotelic.errors import InputError
 from autotelic.storage import lock
 from autotelic.storage.commit import FORMAT, Status
-from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.durable import replace_file
+from autotelic.storage.folder import RunFolder
 from autotelic.storage.places import Place, place
 from autotelic.storage.reader import StoredRun
 

@@ -23,7 +23,7 @@ from autotelic.storage import segments
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Commit
 from autotelic.storage.committed import ROOT, Committed
-from autotelic.storage.folder import rename, replace_file
+from autotelic.storage.durable import rename, replace_file
 from autotelic.storage.places import Place
 
 _AT_ONCE = 16

@@ -9,7 +9,8 @@ from autotelic.learners.memory.experiments import Example, Point
 from autotelic.report.figures import new_figure, png
 from autotelic.report.html import write_page
 from autotelic.report.spreadsheets import as_csv
-from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.durable import replace_file
+from autotelic.storage.folder import RunFolder
 from autotelic.storage.places import Place
 from autotelic.worlds.footage import words
 

@@ -13,7 +13,7 @@ from autotelic.errors import InputError
 from autotelic.learners.goals.choices import dimensions, settle
 from autotelic.recipes import ExplorationConfig
 from autotelic.storage.columns import Column, split
-from autotelic.storage.folder import replace_file
+from autotelic.storage.durable import replace_file
 from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.exploration import evaluation, pictures

@@ -10,7 +10,8 @@ from PIL import Image
 
 from autotelic.learners.curiosity.lookout import Sighting
 from autotelic.storage import journal
-from autotelic.storage.folder import RunFolder, replace_file, trim
+from autotelic.storage.durable import replace_file, trim
+from autotelic.storage.folder import RunFolder
 from autotelic.worlds.camera.camera import Look, Picture
 
 _REPEATABLE = 10_000  # More alerts than can follow a commit.

@@ -19,7 +19,8 @@ from autotelic.learners.curiosity.usual import Example
 from autotelic.recipes import CameraConfig
 from autotelic.seeds import Stream, generator
 from autotelic.storage import checkpoints, journal
-from autotelic.storage.folder import RunFolder, replace_file, trim
+from autotelic.storage.durable import replace_file, trim
+from autotelic.storage.folder import RunFolder
 from autotelic.studies.federating.site import Site
 from autotelic.studies.study import Crew, Pending
 from autotelic.studies.watching.disk import Allowances

@@ -14,7 +14,8 @@ import requests
 
 from autotelic.recipes.watching import AlertSettings, check_webhook
 from autotelic.storage import journal
-from autotelic.storage.folder import RunFolder, replace_file
+from autotelic.storage.durable import replace_file
+from autotelic.storage.folder import RunFolder
 
 _VARIABLE = "AUTOTELIC_WEBHOOK"
 _TEXT = "{camera} saw something new at pan {direction[pan]:.0f}, tilt {direction[tilt]:.0f}, {time}"
