@@ -22,6 +22,8 @@ from autotelic.studies.catalogue import study_for
 ROOT = Path(__file__).parents[1]
 AUTOTELIC = str(Path(sys.executable).with_name("autotelic"))
 SAMPLES = ROOT / "tests" / "worlds" / "custom" / "samples.py"
+LIST_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
+HEAVY = {"ray", "mlflow", "torch"}
 SMALL = (
     *("budget=240", "seed=3", "round=20", "commit_every=20", "block=6", "device=cpu"),
     *("lenia.size=64", "lenia.frames=40", "lenia.R=[2,8]"),
@@ -101,6 +103,13 @@ def wait_for(condition, seconds=90):
 
 def rows_in(path):
     return open_run(path).count if (path / "history.zarr").exists() else 0
+
+
+def imported(log):
+    """Return the modules that a command imported, from its stderr under `LIST_IMPORTS`."""
+    modules = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in modules
+    return modules
 
 
 def tracked(folder):

@@ -12,10 +12,13 @@ import pytest
 from autotelic import open_run, sweep
 from autotelic.worlds.arm import Arm
 from tests.support import (
+    HEAVY,
+    LIST_IMPORTS,
     ROOT,
     arrays,
     assert_same_history,
     babble,
+    imported,
     rows_in,
     run_here,
     tracked,
@@ -32,7 +35,9 @@ def test_an_arm_run_is_tested_as_it_goes_and_then_reaches(program):
     (program.folder / "goals.csv").write_text("x;y\n0,5;0,25\n-0,25;-0,5\n0;0,75\n")
     settings = "arm.preset=high_dimensional", "seed=4", "budget=1234", "test.goals=goals.csv"
     program("run", "arm", *settings, "--out", "run")
-    lines = table(program("reach", "run", "goals.csv")[0])
+    out, log = program("reach", "run", "goals.csv", **LIST_IMPORTS)
+    assert not imported(log) & HEAVY
+    lines = table(out)
     params = np.array([[float(line[f"q{i}"]) for i in range(50)] for line in lines])
     np.testing.assert_array_equal(params, babble(arm, 1234, seed=4).reach(goals))
     curves = open_run(program.folder / "run").curves()

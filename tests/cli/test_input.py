@@ -1,9 +1,6 @@
-import subprocess
-import sys
-
 import pytest
 
-from tests.support import AUTOTELIC
+from tests.support import HEAVY, LIST_IMPORTS, imported
 
 
 def snapshot(folder):
@@ -68,9 +65,5 @@ def test_a_run_is_never_overwritten(program, unbroken):
         ("report", set()),
     ],
 )
-def test_light_commands_import_nothing_heavy(unbroken, command, unwanted):
-    command = [sys.executable, "-X", "importtime", AUTOTELIC, command, unbroken]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "typer" in imported
-    assert not imported & (unwanted | {"ray", "mlflow", "torch"})
+def test_light_commands_import_nothing_heavy(program, unbroken, command, unwanted):
+    assert not imported(program(command, unbroken, **LIST_IMPORTS)[1]) & (unwanted | HEAVY)

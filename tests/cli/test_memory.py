@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from autotelic import open_memory
 from autotelic.cli import app
 from autotelic.errors import InputError
-from tests.support import assert_same_history, run_here
+from tests.support import HEAVY, LIST_IMPORTS, assert_same_history, imported, run_here
 
 STAR = "a large striped star on the left"
 
@@ -49,9 +49,11 @@ def test_actors_learn_what_one_process_does(program, shapes):
     np.testing.assert_equal(
         open_memory(program.folder / "run").arrays(), open_memory(shapes).arrays()
     )
-    assert (
-        program("memory", "complete", "run", "A large striped star ? the left?")[0] == f"{STAR}\n"
+    out, log = program(
+        "memory", "complete", "run", "A large striped star ? the left?", **LIST_IMPORTS
     )
+    assert out == f"{STAR}\n"
+    assert not imported(log) & HEAVY
 
 
 def test_an_empty_folder_is_refused_before_anything_is_made(program):
