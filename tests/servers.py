@@ -46,14 +46,13 @@ def start(stack, name, *command, **options):
     return process
 
 
-def start_store(stack):
+def start_store(stack, *tracer):
     login = dict(zip(("accessKey", "secretKey"), KEYS.values(), strict=True))
     user = {"name": "site", "credentials": [login], "actions": ["Admin"]}
     Path("s3.json").write_text(json.dumps({"identities": [user]}))
     Path("weed").mkdir()
-    trace = "strace -f --seccomp-bpf -s0 -e trace=connect,sendto,sendmsg,sendmmsg -o weed.trace"
     os.environ |= KEYS | {"AWS_ENDPOINT_URL": "http://127.0.0.1:8333"}
-    return start(stack, "weed", *trace.split(), *SERVER.split())
+    return start(stack, "weed", *tracer, *SERVER.split())
 
 
 def make_bucket():

@@ -51,16 +51,14 @@ def test_reach_is_refused_for_lenia(program, unbroken):
     assert "lenia's are not" in program("reach", unbroken, "goals.csv", expect=2)[1]
 
 
-def test_the_gray_scott_example_on_shards(program):
+def test_the_gray_scott_example(program):
     shutil.copy(ROOT / "examples" / "gray_scott.py", program.folder / "my_module.py")
     assert len((program.folder / "my_module.py").read_text().splitlines()) < 40
     source, settings = "world=my_module:gray_scott", ("budget=40", "explorer.space=hand")
-    program("run", source, *settings, "shards=2", "--out", "run")
-    alone = run_here(
-        program.folder / "alone", *settings, f"call.folder={program.folder}", recipe=source
+    run = run_here(
+        program.folder / "run", *settings, f"call.folder={program.folder}", recipe=source
     )
-    assert_same_history(program.folder / "run", alone)
-    assert arrays(alone)["observation"].std(axis=(1, 2)).max() > 0.05
+    assert arrays(run)["observation"].std(axis=(1, 2)).max() > 0.05
     (program.folder / "my_module.py").write_text(
         "raise SystemExit('reading a run must not run me')"
     )

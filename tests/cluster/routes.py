@@ -118,21 +118,21 @@ def submit_while_a_node_comes_and_goes(worker):
     return out + err
 
 
-def resume_from_another_version(worker, local):
+def resume_without_the_files(worker, local, *, send_package):
     run, own = place(URL), metadata.distribution("autotelic")
     (newer := Path("newer/autotelic-9.dist-info")).mkdir(parents=True)
     (newer / "METADATA").write_text(own.read_text("METADATA").replace(own.version, "9", 1))
     worker.start().wait()
     with Program(Path.cwd()) as program:
-        path = f"{newer.parent}:{os.environ['PYTHONPATH']}"
+        path = f"{newer.parent}:" * send_package + os.environ["PYTHONPATH"]
         following = program.start("submit", "--resume", URL, "--address", JOBS, PYTHONPATH=path)
         advance(run)
         (learner,) = worker.actors("Learner")  # That node has the GPU.
-        assert "py_modules_files" in learner.environ()["PYTHONPATH"]
+        assert ("py_modules_files" in learner.environ()["PYTHONPATH"]) == send_package
         PAUSE.unlink()
         out, err = program.finish(following)
     worker.kill()
-    assert f"The cluster has Autotelic {own.version}." in err
+    assert (f"The cluster has Autotelic {own.version}." in err) == send_package
     stored = open_run(run)
     for name, values in arrays(local).items():
         np.testing.assert_array_equal(stored[name][:], values, name)
@@ -164,35 +164,28 @@ def detached_job_that_loses_its_head(run):
     PAUSE.unlink()
 
 
-def play(stack, unbroken):
+def play(stack, unbroken, send_package):
     SHARED.mkdir()
     with chdir(original := write_project(Path("original").absolute())):
         local = run_here(original / "run", *STUDY[1:], recipe=STUDY[0])
-    mark("local")
     launcher.boot(stack, HOME, SHARED)
     launcher.up(stack, HOME)
-    mark("up")
     ray_submit(unbroken)
-    mark("ray submit")
 
     worker = Node(stack, "worker", HERE, f"--address={HEAD}:6379", "--num-gpus=1", sees=SHARED)
     with ExitStack() as store:
         start_store(store)
         make_bucket()
-        mark("store")
         told = submit_while_a_node_comes_and_goes(worker)
-        mark("submit")
-        told += resume_from_another_version(worker, local) + json.dumps(jobs())
+        told += resume_without_the_files(worker, local, send_package=send_package)
+        told += json.dumps(jobs())
         told += str(
             [file.read_bytes() for file in place(URL).rglob("*") if "zarr" not in str(file)]
         )
     assert not any(secret in told for secret in (TOKEN, KEYS["AWS_SECRET_ACCESS_KEY"]))
-    mark("version")
 
     plain_job_that_is_stopped(run := SHARED / "jobs/plain")
-    mark("plain")
     detached_job_that_loses_its_head(run)
-    mark("detached")
     with Program(Path.cwd()) as program:
         assert "none runs on this machine" in program("resume", run, "--address=auto", expect=2)[1]
 
@@ -203,14 +196,8 @@ def play(stack, unbroken):
     with chdir(original):
         assert not ordeal.differences()
     assert [found.info.status for found in tracked(run.parent)[1]] == ["KILLED"]
-    mark("kills")
-
-
-def mark(name):
-    cpu = sum(sum(p.cpu_times()[:4]) for p in psutil.process_iter())
-    print("MARK", name, round(time.time() - psutil.Process().create_time()), round(cpu))
 
 
 if __name__ == "__main__":
     with ExitStack() as stack:
-        play(stack, Path(sys.argv[1]))
+        play(stack, Path(sys.argv[1]), "--send-package" in sys.argv)

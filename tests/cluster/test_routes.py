@@ -5,8 +5,10 @@ import pytest
 from tests.cluster.hosts import play_apart
 
 
-def test_every_route_gives_the_local_history_whatever_is_lost(tmp_path, unbroken):
-    for program in "/usr/sbin/sshd", "ssh", "rsync", "weed", "strace":
+def test_every_route_gives_the_local_history_whatever_is_lost(tmp_path, unbroken, request):
+    for program in "/usr/sbin/sshd", "ssh", "rsync", "weed":
         if not shutil.which(program):
             pytest.skip(f"needs {program}: .ci/run installs it")
-    play_apart("tests.cluster.routes", tmp_path, shutil.copytree(unbroken, tmp_path / "unbroken"))
+    copy = shutil.copytree(unbroken, tmp_path / "unbroken")
+    more = ["--send-package"] * request.config.getoption("--send-package")
+    play_apart("tests.cluster.routes", tmp_path, copy, *more)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from autotelic import config
+from autotelic import config, open_run
 from autotelic.cli import main
 from autotelic.cluster import arrival, inputs, job, parcel, session
 from autotelic.errors import InputError
@@ -184,3 +184,13 @@ def test_ray_accepts_the_launcher_files_and_they_stop_no_other_ray(name):
     validate_config(cluster)
     assert "ray stop" not in str(cluster)
     assert all((ROOT / path).exists() for path in cluster["file_mounts"].values())
+
+
+def test_a_run_that_was_moved_finds_the_inputs_that_it_keeps(tmp_path):
+    (tmp_path / "lines.txt").write_text("the cat sat on the mat\na dog dug up the garden\n")
+    source = inputs.keep(tmp_path / "lines.txt", tmp_path / "run")
+    run_here(tmp_path / "run", f"memory.source={source}", "budget=1", recipe="memory")
+    assert job.carry_on(str(tmp_path / "run"), []) == []
+    moved = (tmp_path / "run").rename(tmp_path / "moved")
+    keys = job.carry_on(str(moved), ["budget=2"])
+    assert open_run(run_here(moved, *keys, recipe="memory")).count == 2

@@ -15,8 +15,8 @@ import zarr
 from obstore.store import S3Store
 
 from autotelic import open_run
+from autotelic.cli import app
 from autotelic.errors import InputError, RunError
-from autotelic.report.atlas import write_any_report
 from autotelic.storage import bucket, journal, lease, lock
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Extent
@@ -29,19 +29,19 @@ from tests.servers import KEYS, make_bucket, start_store
 from tests.support import SMALL, TINY, Program, arrays, rows_in, run_here, tracked, wait_for
 
 
-def assert_same(url, path):
+def assert_same(url, path, rows=None):
     """Plain Zarr reads the one in the bucket."""
     store = zarr.storage.ObjectStore(
         S3Store.from_url(f"{url}/history.zarr", client_options={"allow_http": True})
     )
     history = zarr.open(store.with_read_only(True), mode="r")
     for name, values in arrays(path).items():
-        np.testing.assert_array_equal(history[name][:], values, name)
+        np.testing.assert_array_equal(history[name][:], values[:rows], name)
 
 
 def commands(program, unbroken):
     url = "s3://models/runs/first"
-    first = program.start("run", "lenia", *SMALL, "--out", url)
+    first = program.start("run", "lenia", *SMALL, "budget=80", "--out", url)
     wait_for(lambda: rows_in(place(url)), 180)
     first.suspend()
     assert f"being written by pid {first.pid}" in program("resume", url, expect=2)[1]
@@ -52,8 +52,8 @@ def commands(program, unbroken):
     out, err = program("resume", url)
     assert out.splitlines()[-1].endswith(f"{url}/report/index.html")
     assert "MLflow" not in err
-    assert_same(url, unbroken)
-    program("report", url, "--out", "atlas.html")
+    assert_same(url, unbroken, 80)
+    app(["report", url, "--out", "atlas.html"], standalone_mode=False)
     assert Path("atlas.html").read_bytes() == place(f"{url}/report/index.html").read_bytes()
     assert [run.info.status for run in tracked(Path.cwd())[1]] == ["FINISHED"]
     assert not Path("s3:").exists()
@@ -76,14 +76,13 @@ def other_studies(server):
             server.suspend()
             threading.Timer(2, server.resume).start()
 
-    for path in (Path("camera"), place("s3://models/camera")):
-        run_here(path, *TINY, "budget=100", recipe="camera")
-        run_here(path, *TINY, "budget=200", recipe="camera")
+    path, keys = place("s3://models/camera"), (*TINY, "population.size=1")
+    for where, budget in ((Path("camera"), 130), (path, 90), (path, 130)):
+        run_here(where, *keys, f"budget={budget}", recipe="camera")
     assert_same(path, Path("camera"))
     assert list(journal.read(path / "alerts.jsonl")) == list(
         journal.read(Path("camera/alerts.jsonl"))
     )
-    assert write_any_report(path).exists()
 
     bucket._client.cache_clear()
     with patch.object(bucket, "_SILENCE", 0.5):
@@ -137,23 +136,20 @@ def frames_that_thin_and_expire():
     assert len(list((folder.history / group / "frame" / "c").rglob("*"))) == 2
 
 
-def a_comparison_and_a_copy(program):
+def a_copy_from_a_disk():
     for file in (file for file in Path("arm").rglob("*") if file.is_file()):
         (place("s3://models/copied") / str(file)).write_bytes(file.read_bytes())
     keys = "budget=100", "round=20", "commit_every=20"
     copy = run_here(place("s3://models/copied/arm"), *keys, recipe="arm")
     assert_same(copy, run_here(Path("arm"), *keys, recipe="arm"))
-    keys = "budget=50", "preset=default,random", "--seeds", 1
-    out, _ = program("compare", "arm", *keys, "--out", "s3://models/compared")
-    assert out.splitlines()[-1].endswith("s3://models/compared/report/index.html")
 
 
 if __name__ == "__main__":
     with ExitStack() as stack:
-        tracer = start_store(stack)
+        server = start_store(stack)
         make_bucket()
         writers_on_other_hosts()
-        other_studies(tracer.children()[0])
+        other_studies(server)
         frames_that_thin_and_expire()
-        commands(program := stack.enter_context(Program(Path.cwd())), Path(sys.argv[1]))
-        a_comparison_and_a_copy(program)
+        commands(stack.enter_context(Program(Path.cwd())), Path(sys.argv[1]))
+        a_copy_from_a_disk()

@@ -10,7 +10,7 @@ from tests.servers import play_alone
 
 
 def test_every_study_runs_in_a_bucket_with_one_writer(tmp_path, unbroken):
-    play_alone("tests.storage.in_a_bucket", tmp_path, unbroken, needs=["weed", "strace"])
+    play_alone("tests.storage.in_a_bucket", tmp_path, unbroken, needs=["weed"])
 
 
 @pytest.mark.parametrize("text", ["s3://b/x/y", "S3://b/x//y/", Path("s3://b/x/y")])

@@ -176,7 +176,7 @@ def test_the_layout_is_plain_zarr_and_damage_is_named(tmp_path):
     }
     assert xarray.open_zarr(run / "history.zarr")["text"].values.tolist() == ["To be.", "Be!"]
     (run / "memory.zarr" / "000000000002" / "text" / "c" / "0").unlink()
-    with pytest.raises(InputError, match="a chunk of text is missing"):
+    with pytest.raises(InputError, match="text/c/0 is missing"):
         open_memory(run)
 
 

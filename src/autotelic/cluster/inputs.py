@@ -129,12 +129,24 @@ def keep(path: Path, run: Place) -> Path:
 
 
 def fetch(run: Place) -> None:
-    """Bring what a run in a bucket keeps to this machine, and have its workers do the same."""
-    for stored in () if isinstance(run, Path) else (run / _FOLDER).glob("*.zip"):
+    """Unpack any archives that a run keeps on this machine, and have its workers do the same."""
+    for stored in (run / _FOLDER).glob("*.zip"):
         os.environ[INPUTS_VARIABLE] = str(run)
         if not (whole := _nearby(stored.stem) / ".whole").exists():
             unpack(stored.read_bytes(), whole.parent)
             whole.touch()
+
+
+def moved(config: Config, run: Place) -> list[str]:
+    """Return the settings that find a run's inputs again, if its folder has been moved."""
+    fixed = {key for key, item in configuration.leaves(type(config)) if item.metadata["fixed"]}
+    found = []
+    for key, path in paths(config).items():
+        kept = re.search(rf"/({_FOLDER}/[0-9a-f]{{16}}/.*)", str(path))
+        if kept and key not in fixed and isinstance(run, Path):
+            here = run / kept[1]
+            found += [assignment(key, here)] * (here != path and here.exists())
+    return found
 
 
 def fetch_for_worker() -> None:

@@ -54,15 +54,17 @@ def begin(variants: Mapping[str, Config], out: str | None, *, extend: bool) -> d
 
 def carry_on(path: str, assignments: Sequence[str]) -> list[str]:
     """Make ready the inputs of a run that is to resume. Returns the settings to resume it with."""
-    if not _inside():
-        inputs.fetch(place(path))
-        return list(assignments)
-    inputs.fetch(run := lasting(path, "RUN"))
+    inputs.fetch(run := lasting(path, "RUN") if _inside() else place(path))
     if comparison := Comparison.at(run):
         stored = next(iter(comparison.plan.variants.values()))
     else:
         stored = StoredRun(RunFolder.existing(run)).settings
-    kept = _keep(configuration.restore(stored, assignments), run) if stored else []
+    if not stored:
+        return list(assignments)
+    assignments = [*inputs.moved(configuration.restore(stored), run), *assignments]
+    if not _inside():
+        return assignments
+    kept = _keep(configuration.restore(stored, assignments), run)
     _move_beside(run)
     return [*assignments, *kept]
 

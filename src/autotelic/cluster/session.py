@@ -152,6 +152,8 @@ def _scratch() -> Iterator[str]:
 def _local() -> Iterator[None]:
     os.environ |= WORKER_ENVIRONMENT | {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps every listener on loopback, on Linux too.
+        "RAY_ROTATION_MAX_BYTES": str(2**24),  # Each log may otherwise grow to 3 GB.
+        "RAY_ROTATION_BACKUP_COUNT": "1",
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": _TOKEN,  # Or Ray would write one to the home folder.
     }

@@ -11,7 +11,7 @@ import zarr
 from numpy.typing import NDArray
 from zarr.codecs import ZstdCodec
 
-from autotelic.errors import InputError
+from autotelic.errors import InputError, RunError
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.history import BlockWriter
 from autotelic.storage.places import Place, remove_tree
@@ -63,5 +63,7 @@ def read(run: StoredRun, names: tuple[str, ...]) -> dict[str, NDArray[Any]]:
         store = WholeStore(path, read_only=True)
         stored = {name: zarr.open_array(store, path=name, zarr_format=3) for name in names}
         return {name: array[...] for name, array in stored.items()}  # type: ignore[misc]
+    except (InputError, RunError):
+        raise
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"the memory in {path} is damaged: {error}") from None

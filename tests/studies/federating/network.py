@@ -68,7 +68,8 @@ def log(name):
 
 
 def play(stack):
-    start_store(stack)
+    trace = "strace -f --seccomp-bpf -s0 -e trace=connect,sendto,sendmsg,sendmmsg -o weed.trace"
+    start_store(stack, *trace.split())
     start(stack, "coordinator", AUTOTELIC, "federate", URL)
     for seed, name in enumerate(NAMES):
         keys = *SETTINGS, f"seed={seed}", f"federation.url={URL}"

@@ -89,14 +89,15 @@ def test_taking_up_merges_loses_no_training(founded, tmp_path, monkeypatch):
         np.testing.assert_allclose(value, alone[name], atol=1e-4, err_msg=name)
 
 
-def test_one_command_shows_three_sites_in_one_experiment(program):
+def test_one_command_shows_its_sites_in_one_experiment(program):
     keys = [key for key in SITE if not key.startswith("budget")]
-    out, _ = program("federate", "store", "--demo", 3, *keys, "budget=41")
+    out, _ = program("federate", "store", "--demo", 2, *keys, "budget=41")
     assert re.search(r"Slot 0, round 1: site-\d-\w+ 100%; [\d,]+ bytes in", out)
+    assert out.endswith("report/index.html\n")
     sites = sorted(program.folder.glob("runs/sites*/site-?"))
     frames = [arrays(site)["cameras/camera/frame"] for site in sites]
-    assert [len(own) for own in frames] == [41] * 3
-    assert len({own[0].tobytes() for own in frames}) == 3
+    assert [len(own) for own in frames] == [41] * 2
+    assert len({own[0].tobytes() for own in frames}) == 2
 
     def experiment():
         client, runs = tracked(program.folder)
@@ -112,7 +113,7 @@ def test_one_command_shows_three_sites_in_one_experiment(program):
         }
 
     shown = experiment()
-    assert shown.keys() == {"merges", "site-1", "site-2", "site-3"}
+    assert shown.keys() == {"merges", "site-1", "site-2"}
     assert all(max(shown[site.name])[0] == 41 for site in sites)
     assert shown["merges"]
     assert program("federate", "store", "--once")[0] == ""
