@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,12 +44,10 @@ def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> 
         study_for(settings)
     url, merger, stop, trouble = exchange.url, Merger(exchange), Stop(), ""
     stop.listen()
-    from autotelic.report.federation import FederationMirror
-
     print(f"Merging at {url}. To browse all sites: {command('ui')}", file=sys.stderr)
     folder = Path(str(make_folder(None, "sites").path)) if demo else Path()
     running = _sites(folder, demo, keys, settings.seed)
-    with running as sites, closing(FederationMirror(url)) as mirror:
+    with _mirroring(url, stop) as mirror, running as sites:
         while not stop.signal:
             last = once or (demo and all(site.poll() is not None for site in sites))
             try:
@@ -64,13 +62,27 @@ def federate(url: str, demo: int, assignments: Sequence[str], *, once: bool) -> 
                 if not trouble:
                     print(f"{error}. Trying again.", file=sys.stderr)
                 trouble = str(error)
+            mirror.flush()
             if last:
                 break
             time.sleep(1)
-    if not stop.signal and any(site.returncode for site in sites):
-        raise RunError("a site of the demonstration failed: see its log")
+        if not stop.signal and any(site.returncode for site in sites):
+            raise RunError("a site of the demonstration failed: see its log")
     if demo and not stop.signal:
         print(f"Open the report: {write_any_report(folder)}")
+
+
+@contextmanager
+def _mirroring(url: str, stop: Stop) -> Iterator["FederationMirror"]:
+    from autotelic.report.federation import FederationMirror
+
+    mirror = FederationMirror(url)
+    try:
+        yield mirror
+    except BaseException:
+        mirror.close("failed")
+        raise
+    mirror.close("stopped" if stop.signal else "finished")
 
 
 def _tell(news: Merged | Refused | Heard, mirror: "FederationMirror") -> None:
@@ -98,7 +110,7 @@ def _sites(
             out = folder / f"site-{number + 1}"
             run = ["run", "camera", *keys, f"seed={seed + number}", "--out", str(out)]
             with out.with_suffix(".log").open("wb") as log:
-                program = [sys.executable, "-P", "-m", "autotelic", *run]
+                program = [sys.executable, "-P", "-m", "autotelic", *run, "--address", "local"]
                 sites.append(subprocess.Popen(program, stdout=log, stderr=log))
         if count:
             print(f"The sites and their logs are in {folder}", file=sys.stderr)

@@ -3,18 +3,23 @@
 import os
 import socket
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from autotelic import config
 from autotelic.errors import InputError
 from autotelic.learners.curiosity.federation import Label, Update, merge
-from autotelic.storage import exchange
+from autotelic.storage import s3
 from autotelic.storage.exchange import Exchange
 from autotelic.storage.s3 import Unreachable
 from autotelic.studies.federating import files
 from autotelic.studies.federating.merging import Merged, Merger, Refused
+from autotelic.studies.federating.site import Site
+from tests.support import wait_for
 from tests.worlds.camera.onvif.mock import Served
 
 SHAPE = {"width": 32}
@@ -61,6 +66,32 @@ def test_shares_follow_samples_and_fall_with_staleness():
     while "b" in shares:
         last, shares = merge(last, updates | {"a": update(12, 100, last)})
     assert last.label.round == 53
+
+
+def test_a_site_that_is_too_slow_to_count_is_named_once(tmp_path):
+    merger = Merger(Exchange(str(tmp_path)))
+    first, _ = merge(None, {"a": update(0)})
+    last = Update(replace(first.label, round=52), first.weights)
+    Exchange(str(tmp_path)).put("merged/slot-00.safetensors", files.encoded(last))
+    send(tmp_path, "slow", update(1, base=first))
+    reason = "it is 51 rounds behind, and the most is 50"
+    assert poll(tmp_path, merger) == [Refused("sites/slow/slot-00.safetensors", reason)]
+    send(tmp_path, "slow", update(2, 10, first))
+    assert not poll(tmp_path, merger)
+
+
+@pytest.mark.parametrize(("models", "coordinated", "warnings"), [(4, 0, 0), (9, 0, 1), (9, 1, 0)])
+def test_a_site_that_nobody_merges_says_so_once(tmp_path, capsys, models, coordinated, warnings):
+    if coordinated:
+        send(tmp_path, "a", update(1))
+        poll(tmp_path)
+    run = SimpleNamespace(attributes={"id": "abcdef", "created": 0})
+    site = Site(config.load("camera", [f"federation.url={tmp_path}", "federation.site=n"]), run)
+    for _ in range(models):
+        site.publish(0, update(1).weights, ("", 0), 1)
+        wait_for(lambda: not site._outbox)
+    site.close()
+    assert capsys.readouterr().err.count("No coordinator has merged anything") == warnings
 
 
 def flipped(content):
@@ -213,7 +244,7 @@ def test_refused_keys_are_not_repeated_or_replaced_and_a_long_upload_is_waited_f
         with pytest.raises(Unreachable, match="403") as refusal:
             Exchange("s3://bucket/x").versions("merged")
         assert "s3cret" not in str(refusal.value)
-        monkeypatch.setattr(exchange, "_PATIENCE", 0.1)
+        monkeypatch.setattr(s3, "_SILENCE", 0.1)
         (store := Exchange("s3://bucket/x")).put("model", bytes(10**6))
         assert store.sent == 10**6
     finally:

@@ -12,7 +12,7 @@ from autotelic.learners.curiosity.migration import current
 from autotelic.learners.curiosity.settings import ModelSettings
 from autotelic.learners.curiosity.state import State, joined, packed, part, unpacked
 
-_STALEST = 50
+STALEST = 50
 _SHAPING = ("image", "patch", "width", "layers", "predictor_width", "predictor_layers")
 
 
@@ -112,7 +112,7 @@ def merge(
     heirs = {
         site: update
         for site, update in sorted(updates.items())
-        if update.label.origin == last.label.origin and 0 <= staleness[site] <= _STALEST
+        if update.label.origin == last.label.origin and 0 <= staleness[site] <= STALEST
     }
     digests = {site: update.digest for site, update in heirs.items()}
     if digests.items() <= (last.label.merged or {}).items():

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autotelic.learners.curiosity.federation import Rejected, Update, merge
+from autotelic.learners.curiosity.federation import STALEST, Rejected, Update, merge
 from autotelic.storage.exchange import Exchange
 from autotelic.storage.s3 import Unreachable
 from autotelic.studies.federating import files
@@ -45,6 +45,7 @@ class Merger:
         self._merged: dict[int, Update] = {}
         self._updates: dict[int, dict[str, Update]] = defaultdict(dict)
         self._received: dict[int, int] = defaultdict(int)
+        self._slow = set[str]()
 
     def poll(self) -> Iterator[Merged | Refused | Heard]:
         """Read what is new, merge it, and yield what happened. Raises `Unreachable`."""
@@ -76,7 +77,7 @@ class Merger:
         if trouble:
             raise trouble
 
-    def _read(self, path: str) -> Iterator[Heard]:
+    def _read(self, path: str) -> Iterator[Heard | Refused]:
         parts, slot = path.split("/"), files.slot_of(path)
         if parts[0] == files.MERGED:
             if slot is not None and slot not in self._merged:
@@ -84,9 +85,18 @@ class Merger:
         elif len(parts) == 3 and slot is not None:
             content = self._exchange.get(path)
             self._received[slot] += len(content)
-            self._updates[slot][parts[1]] = files.decoded(content)
+            self._updates[slot][parts[1]] = update = files.decoded(content)
+            yield from self._name_if_slow(path, update, self._merged.get(slot))
         elif len(parts) == 3 and parts[2] == files.STATUS:
             yield Heard(parts[1], files.Status.decoded(self._exchange.get(path)))
+
+    def _name_if_slow(self, path: str, update: Update, last: Update | None) -> Iterator[Refused]:
+        """`merge` leaves it out. Its successors may well be as late, so only one is named."""
+        if last and update.label.origin == last.label.origin and path not in self._slow:
+            staleness = last.label.round - update.label.round
+            if staleness > STALEST:
+                self._slow.add(path)
+                yield Refused(path, f"it is {staleness} rounds behind, and the most is {STALEST}")
 
     def _weed(self, slot: int) -> Iterator[Refused]:
         """The first model to be merged sets the federation's architecture."""

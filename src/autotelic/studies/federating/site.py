@@ -16,6 +16,7 @@ from autotelic.storage.s3 import Unreachable
 from autotelic.studies.federating import files
 
 _PATIENCE = 5  # Seconds that the start and the end of a run wait for the store.
+_UNHEARD = 5  # Models sent to a store with no merge in it, before that is worth a word.
 
 
 class Site:
@@ -33,6 +34,7 @@ class Site:
         self._folder = f"{files.SITES}/{name}-{run.attributes['id'][:6]}"
         self.merged: dict[int, Update] = {}
         self._own: State | None = None
+        self._published, self._doubted = 0, False
         self._outbox, self._fetched = dict[str, bytes](), dict[str, str]()
         self._lock, self._connected, self._closing = threading.Lock(), True, False
         self._wake, self._tried = threading.Event(), threading.Event()
@@ -43,6 +45,7 @@ class Site:
     def publish(self, slot: int, weights: State, base: tuple[str, int], samples: int) -> None:
         """Send a model that was trained on from the origin and round `base`."""
         update, self._own = Update(Label(self._architecture, *base, samples), weights), weights
+        self._published += 1
         self._post(files.slot_file(slot), files.encoded(update))
 
     def report(self, count: int, metrics: Mapping[str, float]) -> None:
@@ -97,7 +100,14 @@ class Site:
                     del self._outbox[name]
 
     def _fetch(self) -> None:
-        for path, version in self._exchange.versions(files.MERGED).items():
+        versions = self._exchange.versions(files.MERGED)
+        if not versions and self._published >= _UNHEARD and not self._doubted:
+            self._doubted = True
+            self._say(
+                f"No coordinator has merged anything at {self._exchange.url}. Check "
+                "federation.url, that a folder is mounted, and that `autotelic federate` runs."
+            )
+        for path, version in versions.items():
             slot = files.slot_of(path)
             if slot is not None and slot < self._slots and self._fetched.get(path) != version:
                 try:
