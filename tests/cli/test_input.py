@@ -37,7 +37,7 @@ def snapshot(folder):
         ("run lenia explorer.like.rows=5 --out new", "names row 5, and the run has 0 rows"),
         ("run lenia preset=pgl explorer.pretrain.source=. --out new", "holds no pictures"),
         ("show new", "new is not a run"),
-        ("resume .", ". is not a run"),
+        ("resume .", "is not a run: it has no history.zarr"),
         ("report broken.toml", "is not a run"),
     ],
 )

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from autotelic.cli import camera, memory
+from autotelic.cli.outputs import writable
 from autotelic.errors import InputError, RunError
 
 app = typer.Typer(
@@ -175,10 +176,7 @@ def report(
     """Write the atlas, RUN/report/index.html."""
     from autotelic.report.atlas import write_any_report
 
-    written = write_any_report(path)
-    if out:
-        out.write_bytes(written.read_bytes())
-    print(out or written)
+    print(write_any_report(path, out and writable(out)))
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # So that -1 is a bad row.
@@ -194,7 +192,7 @@ def replay(
     from autotelic.report import films
     from autotelic.storage.reader import open_run
 
-    print(films.replay(open_run(path), row, out, frames))
+    print(films.replay(open_run(path), row, out and writable(out), frames))
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -219,7 +217,7 @@ def export(
     from autotelic.report import exports
     from autotelic.storage.reader import open_run
 
-    print(exports.export(open_run(path), rows or [], out))
+    print(exports.export(open_run(path), rows or [], out and writable(out, new=True)))
 
 
 @app.command()
@@ -235,7 +233,7 @@ def train_measure(
     if not (comparison := Comparison.at(path)):
         raise InputError(f"{path} is not a comparison")
     runs = [run for runs in comparison.runs().values() for run in runs]
-    for kind, loss in encoders.train(runs, out, epochs).items():
+    for kind, loss in encoders.train(runs, writable(out), epochs).items():
         print(f"{kind}: validation loss {loss:.1f}")
 
 

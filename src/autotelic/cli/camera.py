@@ -7,6 +7,7 @@ from typing import Annotated, cast
 
 import typer
 
+from autotelic.cli.outputs import writable
 from autotelic.errors import InputError
 
 app = typer.Typer(help="Set up a real camera.", no_args_is_help=True, rich_markup_mode=None)
@@ -34,18 +35,19 @@ def probe(
 
     for address in (url, *(word for word in assignments or [] if "://" in word)):
         check_source(address.removeprefix("camera.source="))
-    if snapshot.is_dir() or not snapshot.parent.is_dir():
-        raise InputError(f"--snapshot must be a file in a folder that exists, not {snapshot}")
+    snapshot = writable(snapshot, "--snapshot")
 
     from autotelic import config
     from autotelic.recipes import CameraConfig
 
     given = [*(assignments or []), f"camera.source={url}"]
-    settings = cast(CameraConfig, config.load("camera", [*_BRISK, *given])).camera
+    settings = cast(CameraConfig, config.load("camera", [*_BRISK, *given]))
+    if settings.cameras:
+        raise InputError("probe looks at one camera: write camera.KEY, and not cameras.NAME.KEY")
     from autotelic.worlds.camera.onvif.probe import Probe
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the head stops first.
-    examined = Probe(settings)
+    examined = Probe(settings.camera)
     for name, finding in examined.facts(snapshot, move):
         print(f"# {name + ':':15}{finding}", flush=True)
     if not move:

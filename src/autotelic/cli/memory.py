@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from autotelic.cli.outputs import writable
 from autotelic.errors import InputError
 
 if TYPE_CHECKING:
@@ -98,6 +99,7 @@ def imagine(
 
     if out and out.suffix.lower() != ".png":
         raise InputError(f"--out {out} must end in .png")
+    out = out and writable(out)
     memory = _open(path)
     answers = memory.imagine(_joined(text), top or 1, explain=explain)
     first = _destination(out, memory, "report/imagined.png")

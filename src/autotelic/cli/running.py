@@ -17,7 +17,7 @@ from rich.progress import (
 )
 
 from autotelic.actors.stopping import Stop
-from autotelic.cli.summary import command, comparison_text, headline
+from autotelic.cli.summary import BEGUN, command, comparison_text, headline
 from autotelic.cluster.launch import Launcher, Progressed
 from autotelic.recipes import RECIPES
 from autotelic.report.atlas import write_any_report
@@ -35,7 +35,7 @@ def launcher(address: str | None) -> Launcher:
     @contextmanager
     def watch(folder: RunFolder, total: float, done: int) -> Iterator[Progressed]:
         carry_on = command("resume", folder.path, *(["--address", address] if address else []))
-        print(f"Writing to {folder.path}", file=sys.stderr)
+        print(f"{BEGUN}{folder.path}", file=sys.stderr)
         try:
             with _progress(total, done) as update:
                 yield update

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autotelic import config as configuration
 from autotelic.actors.stopping import Stop
-from autotelic.cli.summary import command
+from autotelic.cli.summary import BEGUN, command
 from autotelic.cluster import arrival, inputs, job, parcel
 from autotelic.cluster.submission import Jobs, jobs_address
 from autotelic.errors import InputError, RunError
@@ -17,7 +17,6 @@ from autotelic.recipes import RECIPES, Config
 from autotelic.studies.catalogue import study_for
 
 _SETTINGS = "settings.toml"
-_BEGUN = "Writing to "  # A run says so once its input has passed every check.
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ def _attend(jobs: Jobs, name: str, stop: Stop, detach: bool) -> tuple[int | None
 
     def show(text: str) -> None:
         nonlocal begun
-        begun |= _BEGUN in text
+        begun |= BEGUN in text
         print(text, end="", file=sys.stderr, flush=True)
 
     def enough() -> bool:

@@ -14,6 +14,8 @@ from autotelic.storage.reader import StoredRun, open_run
 if TYPE_CHECKING:
     from autotelic.report.comparison import Findings
 
+BEGUN = "Writing to "  # A run says so once its input has passed every check, and `submit` listens.
+
 
 def describe(path: str, *, as_json: bool) -> str:
     """Return the state of the run or comparison in a folder, for programs or for people."""

@@ -12,6 +12,7 @@ from safetensors.numpy import load, save
 from autotelic.measures import encoders, texture
 from autotelic.storage.durable import replace_file
 from autotelic.storage.reader import StoredRun
+from autotelic.storage.s3 import Unreachable
 from autotelic.worlds.lenia import features
 
 _BINS, _CODES, _READ = 5, [(-5, 5)] * 8, 250
@@ -38,7 +39,7 @@ def filled(run: StoredRun) -> dict[str, NDArray[np.int64]]:
     found = {}
     for measure, cell in _remembered(run).items():
         groups = {"all": np.arange(run.count)}
-        if "features" in run and measure != "parameters":
+        if run.settings["recipe"] == "lenia" and measure != "parameters":
             groups |= {name: np.flatnonzero(run["label"][:] == k) for name, k in _CLASSES.items()}
         for group, rows in groups.items():
             firsts = rows[np.unique(cell[rows], return_index=True)[1]]
@@ -55,7 +56,7 @@ def _remembered(run: StoredRun) -> dict[str, NDArray[np.int64]]:
         if len((known := load(path.read_bytes()))["texture"]) == run.count:
             return dict(sorted(known.items()))
     measured = _measure(run)
-    with suppress(OSError):  # Someone else's run may be read-only.
+    with suppress(OSError, Unreachable):  # Someone else's run may be read-only.
         replace_file(path, save(measured))
     return dict(sorted(measured.items()))
 
@@ -64,7 +65,7 @@ def _measure(run: StoredRun) -> dict[str, NDArray[np.int64]]:
     blocks = (run["observation"][first : first + _READ] for first in range(0, run.count, _READ))
     described = np.array([texture.describe(picture) for block in blocks for picture in block])
     measured = {"texture": cells(described, list(texture.RANGES.values()))}
-    if "features" in run:
+    if run.settings["recipe"] == "lenia":
         hand = [run[f"features/{name}"][:] for name in features.NAMES]
         behaviour = np.column_stack([*hand, encoders.codes(run, "behaviour")])
         measured["behaviour"] = cells(behaviour, [*features.BOUNDS, *_CODES])

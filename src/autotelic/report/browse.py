@@ -60,10 +60,11 @@ def _catch_up(folders: list[Place]) -> str:
         for path in sorted((path for path in found if known.get(path) != "deleted"), key=str):
             # One that was moved or damaged must not hide the others.
             with suppress(InputError, RunError):
-                _level(mirror, path)
-        for path in folders:
+                if not lock.holder(RunFolder(path).lock):  # A live run has a follower.
+                    _level(mirror, path)
+        for path in folders:  # Their followers may log to another store, as a job's does.
             _level(mirror, path)
-    except RunError:
+    except (InputError, RunError):
         raise
     except Exception as error:  # Its text can hold a password from the URI.
         raise RunError(f"MLflow's store can't be written ({type(error).__name__})") from None
@@ -77,16 +78,15 @@ def _nearby() -> list[Place]:
 
 
 def _level(mirror: "Mirror", path: Place) -> None:
-    """A live run has a follower. Any other gets its atlas first, if that is missing or old."""
+    """A run that is not live gets its atlas first, if that is missing or old."""
     folder = RunFolder(path)
-    if lock.holder(folder.lock):
-        return
     folders = [folder]
     if comparison := Comparison.at(path):
         folders = [run.folder for runs in comparison.runs().values() for run in runs]
     commits = [one.history / "zarr.json" for one in folders]
     changed = max((file.stat().st_mtime for file in commits if file.exists()), default=0)
-    if changed > (folder.report.stat().st_mtime if folder.report.exists() else 0):
+    written = folder.report.stat().st_mtime if folder.report.exists() else 0
+    if changed > written and not lock.holder(folder.lock):
         print(f"Writing the atlas of {path}", file=sys.stderr)
         try:
             write_any_report(path)

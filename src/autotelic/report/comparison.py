@@ -118,12 +118,15 @@ class Findings:
             for name, table in self.tables().items()
         }
 
-    def write(self) -> dict[str, Bands]:
-        """Write the pictures and the CSV files, and return the curves of each metric."""
+    def all_curves(self) -> dict[str, Bands]:
+        """Return the curves of each metric."""
+        return {metric: self.curves(metric) for metric in (self.metric, *self._extras)}
+
+    def write(self, curves: dict[str, Bands]) -> None:
+        """Write the pictures and the CSV files, given `all_curves`."""
         from autotelic.report.comparison_figures import diversity_figure, metric_figure
 
         folder = self.comparison.folder
-        curves = {metric: self.curves(metric) for metric in (self.metric, *self._extras)}
         points = [
             (metric, label, step, *found)
             for metric in curves
@@ -145,7 +148,6 @@ class Findings:
             pictures["diversity"] = diversity_figure(diverse)
         for name, picture in pictures.items():
             replace_file(folder.path / f"{name}.png", picture)
-        return curves
 
 
 def _worded(value: Any) -> Any:

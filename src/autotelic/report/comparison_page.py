@@ -1,24 +1,27 @@
 """The atlas of a comparison."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from autotelic.report.charts import BLUE, FROM_ZERO, LOGARITHMIC, Chart, banded, chart, dots
 from autotelic.report.comparison import Findings
-from autotelic.report.explored import explored
 from autotelic.report.formats import webp
 from autotelic.report.gallery import as_pictures, classes, most_varied, roams, thumbnail
-from autotelic.report.html import write_page
+from autotelic.report.html import unless_read_only, write_page
 from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 
 _MOST_VARIANTS, _TILES, _SIDE, _POINTS = 24, 12, 96, 1000
 
 
-def write_comparison(findings: Findings) -> Place:
+def write_comparison(findings: Findings, out: Path | None = None) -> Place:
     """Write the page, the pictures and the CSV files, and return where the page is."""
-    curves = findings.write()
+    curves = findings.all_curves()
+    with unless_read_only(out):
+        findings.write(curves)
     charts = [
         chart(
             metric,
@@ -35,7 +38,9 @@ def write_comparison(findings: Findings) -> Place:
     firsts = {label: runs[0] for label, runs in findings.begun.items() if runs and runs[0].count}
     galleries = {label: _gallery(firsts[label]) for label in list(firsts)[:_MOST_VARIANTS]}
     values = {"curves": charts, "galleries": galleries, "variants": len(firsts)}
-    return write_page(findings.comparison.folder, "comparison.html", findings=findings, **values)
+    return write_page(
+        findings.comparison.folder, "comparison.html", out, findings=findings, **values
+    )
 
 
 def _gallery(run: StoredRun) -> dict[str, Any]:
@@ -50,7 +55,7 @@ def _gallery(run: StoredRun) -> dict[str, Any]:
         return gallery
     if run["observation"].ndim == 2:
         return gallery | {"charts": [_outcomes(run)]}
-    groups = []
+    groups, torus = [], roams(run)
     kinds = dict(classes(run, 0, run.count))
     if "traveller" in run:
         kinds = {"traveller": np.flatnonzero(run["traveller"][:])} | kinds
@@ -58,7 +63,7 @@ def _gallery(run: StoredRun) -> dict[str, Any]:
         if name != "dead":
             shown = most_varied(run, rows, _TILES)
             pictures = as_pictures(run, run["observation"].oindex[shown])
-            tiles = [webp(thumbnail(picture, _SIDE, torus=roams(run))) for picture in pictures]
+            tiles = [webp(thumbnail(picture, _SIDE, torus=torus)) for picture in pictures]
             groups.append((name, len(rows), list(zip(shown.tolist(), tiles, strict=True))))
     return gallery | {"groups": groups}
 

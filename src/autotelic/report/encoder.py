@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from autotelic.errors import InputError
 from autotelic.learners.goals.spaces.summaries import Summarise, summariser
-from autotelic.report.explored import explored
-from autotelic.report.own_files import checkpoint_of
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 
 Floats = NDArray[np.float32]
 LEARNED = ("online", "pretrained", "random")
@@ -42,7 +41,7 @@ class Encoder:
                 f"explorer.space is one of {', '.join(LEARNED)}"
             )
         config, schema = explored(run)
-        state = checkpoint_of(StoredRun(run.folder))
+        state = StoredRun(run.folder).state()
         numbers = {int(key.split(".")[2]) for key in state if key.startswith("model.encoder.")}
         names = (f"model.encoder.{number}" for number in sorted(numbers))
         layers = [(state[f"{name}.weight"], state[f"{name}.bias"]) for name in names]

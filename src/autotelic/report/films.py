@@ -12,12 +12,12 @@ from PIL import Image
 
 from autotelic.errors import InputError
 from autotelic.measures.species import Travellers, travellers
-from autotelic.report.explored import automaton_of
 from autotelic.report.formats import looped
 from autotelic.report.gallery import coloured
 from autotelic.storage.durable import replace_file
 from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import automaton_of
 from autotelic.worlds.lenia import Lenia
 from autotelic.worlds.lenia.simulation import film
 from autotelic.worlds.torus import centred, cropped, occupied
@@ -30,6 +30,8 @@ _TILE, _ACROSS, _MOST_SPECIES, _EVERY = 96, 8, 24, 3
 def replay(run: StoredRun, what: str, out: Path | None, frames: int | None) -> Place:
     """Write a film of one row, or of `travellers`: one of each species. Returns where it is."""
     world = automaton_of(run)
+    if not hasattr(world, "film"):
+        raise InputError(f"a run of {run.settings['recipe']} can't be replayed: it has no film")
     row = None if what == "travellers" else run.row(what)
     file = out or run.folder.report.with_name(f"{what}.gif" if row is None else f"row-{row}.gif")
     if file.suffix.lower() not in (".gif", ".mp4"):

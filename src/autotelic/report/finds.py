@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from autotelic.errors import InputError
 from autotelic.measures.species import travellers
-from autotelic.report.explored import automaton_of
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import automaton_of
 from autotelic.worlds.automata.life import to_rle
 from autotelic.worlds.automata.settings import rule_name
 from autotelic.worlds.lenia import Lenia

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 from autotelic.worlds.pictures import as_bytes
 from autotelic.worlds.torus import centred, cropped
 from autotelic.worlds.world import observations
@@ -21,8 +22,7 @@ _COMPARED, _LEAST_VIEW = 1000, 32
 def classes(run: StoredRun, start: int, stop: int) -> Iterator[tuple[str, NDArray[np.int64]]]:
     """Yield the name and the rows of each class, the dead (0) last; or all that did not fail."""
     if "label" not in run:
-        rows = np.arange(start, stop)
-        yield "outcomes", rows[run["failed"][start:stop] == 0] if "failed" in run else rows
+        yield "outcomes", run.usable(start, stop)
         return
     labels, names = run["label"][start:stop], list(enumerate(run.attributes["classes"]))
     for label, name in names[1:] + names[:1]:
@@ -59,8 +59,8 @@ def _fitted(picture: NDArray[np.uint8], side: int) -> Image.Image:
 
 
 def roams(run: StoredRun) -> bool:
-    """Whether a run's patterns may lie anywhere on a torus."""
-    return run.settings["recipe"] in ("lenia", "life")
+    """Whether a run's patterns may lie anywhere on a torus. An elementary one's rows are time."""
+    return explored(run).schema.torus and run.settings["recipe"] != "elementary"
 
 
 def coloured(values: NDArray[np.uint8]) -> Image.Image:
@@ -88,7 +88,7 @@ def most_varied(run: StoredRun, rows: NDArray[np.int64], count: int) -> NDArray[
     """Return up to `count` of these rows that look unlike each other."""
     if not len(rows):
         return rows
-    if "features" in run:
+    if run.settings["recipe"] == "lenia":
         names = ("mass", "volume", "density", "centredness")
         looks = np.stack([run[f"features/{name}"][:][rows] for name in names], axis=1)
     else:

@@ -1,6 +1,7 @@
 """Filling the page templates."""
 
 from base64 import b64encode
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,15 +13,24 @@ from markupsafe import Markup
 from autotelic.storage.durable import replace_file
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.places import Place
+from autotelic.storage.s3 import Unreachable
 
 _KINDS = {b"GI": "gif", b"\xff\xd8": "jpeg", b"RI": "webp"}
 
 
-def write_page(folder: RunFolder, template: str, **values: Any) -> Place:
-    """Write a folder's atlas, one file that needs no other, and return where it is."""
-    page = render(template, name=folder.path.name, **values)
-    replace_file(folder.report, page.encode(errors="replace"))
-    return folder.report
+def write_page(folder: RunFolder, template: str, out: Path | None = None, **values: Any) -> Place:
+    """Write a folder's atlas, one file that needs no other, and any copy `out`. Returns where."""
+    page = render(template, name=folder.path.name, **values).encode(errors="replace")
+    if out:
+        out.write_bytes(page)
+    with unless_read_only(out):
+        replace_file(folder.report, page)
+    return out or folder.report
+
+
+def unless_read_only(out: Path | None) -> AbstractContextManager[None]:
+    """Return a context for writing into a run, which may refuse if the atlas also goes `out`."""
+    return suppress(OSError, Unreachable) if out else nullcontext()
 
 
 def render(template: str, **values: Any) -> str:

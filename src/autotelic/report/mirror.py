@@ -29,7 +29,7 @@ class Mirror:
         """Log what is new in a folder. `ended` says its writer is gone, whatever it recorded."""
         if comparison := Comparison.at(path):
             self._compare(comparison, ended)
-        elif (run := open_run(path)).folder.history.exists():
+        elif (run := open_run(path)).folder.begun:
             self._run(run, _name(run), None, ended)
 
     def _compare(self, comparison: Comparison, ended: bool) -> None:
@@ -43,7 +43,7 @@ class Mirror:
                 self._run(run, f"{label} seed={run.settings['seed']}", parent.id, ended)
         if _log_atlas(parent, comparison.folder):
             for file in [*path.glob("*.csv"), *path.glob("*.png")]:
-                parent.log_file(file)
+                parent.log_file(comparison.folder.own(file))
         parent.set_status(status)
 
     def _run(self, run: StoredRun, name: str, parent: str | None, ended: bool) -> None:
@@ -61,8 +61,8 @@ class Mirror:
         view.log_points(run.curves(logged), pictures)
         if "cameras" in run.attributes:
             self._cameras.setdefault(path, CameraMirror(view)).update(run, status)
-        elif status != "running" and run.commit.checkpoint:
-            view.log_weights(run.folder.checkpoints / run.commit.checkpoint)
+        elif status != "running" and run.checkpoint:
+            view.log_weights(run.checkpoint)
         view.remember("points", run.commit.points)
         if run.commit.error or view.recall("error"):
             view.remember("error", run.commit.error or "")
@@ -85,7 +85,7 @@ def _log_atlas(view: TrackedRun, folder: RunFolder) -> bool:
     written = str(folder.report.stat().st_mtime_ns) if folder.report.exists() else None
     if written in (None, view.recall("atlas")):
         return False
-    view.log_bytes(folder.report.read_bytes(), "atlas.html")
+    view.log_bytes(folder.own(folder.report).read_bytes(), "atlas.html")
     view.remember("atlas", written)
     return True
 

@@ -1,12 +1,14 @@
 """The atlas of a goal explorer's run."""
 
+from pathlib import Path
+
 from autotelic.report.curves import learning_curves
 from autotelic.report.html import write_page
 from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 
 
-def write_report(run: StoredRun) -> Place:
+def write_report(run: StoredRun, out: Path | None = None) -> Place:
     """Write the atlas of a run's committed rows, and return where it is."""
     run.verify()
     template, values = "run.html", {}
@@ -19,4 +21,4 @@ def write_report(run: StoredRun) -> Place:
 
         template, values = "vectors.html", vectors.contents(run)
     template = template if values else "run.html"
-    return write_page(run.folder, template, run=run, curves=learning_curves(run), **values)
+    return write_page(run.folder, template, out, run=run, curves=learning_curves(run), **values)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from autotelic.report.gallery import contact_sheet
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,7 +27,6 @@ def snapshot(run: StoredRun, stop: int) -> Image.Image | None:
     if run["observation"].ndim > 2:
         return contact_sheet(run, max(0, stop - _NEWEST), stop)
     from autotelic.report.babbling import Babbling
-    from autotelic.report.explored import explored
 
     schema, outcomes = explored(run)[1], run["observation"][:stop, :2]
     if outcomes.shape[1] < 2 or not np.isfinite(outcomes).any():

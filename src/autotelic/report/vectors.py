@@ -1,7 +1,6 @@
 """The atlas of a run whose outcomes are vectors."""
 
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +8,9 @@ from numpy.typing import NDArray
 from autotelic.learners.goals.explorer import Explorer, Proposal
 from autotelic.recipes import ArmConfig
 from autotelic.report.charts import BLUE, GREEN, RED, Chart, chart, dots
-from autotelic.report.explored import explored
 from autotelic.report.regions import replayed
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 from autotelic.worlds.arm import Arm
 
 Floats = NDArray[np.float64]
@@ -67,10 +66,9 @@ def contents(run: StoredRun) -> dict[str, Any]:
 
 def _answers(run: StoredRun, targets: Floats) -> Floats | None:
     """Return the inverse model's parameters for each target; None if every experiment failed."""
-    config, schema = explored(run)
-    explorer = Explorer(
-        cast(Any, SimpleNamespace(schema=schema)), config.explorer, seed=config.seed
-    )
+    config, schema = world = explored(run)
+    # It does without the checkpoint, which a live run soon deletes.
+    explorer = Explorer(world, config.explorer, seed=config.seed)
     outcomes = run.records("" if schema.outcome.names else "observation", schema.outcome)
     tried = Proposal(run["params"][:], run["goal"][:], run["parent"][:])
     explorer.learn(tried, explorer.summarise(outcomes), outcomes)

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from shlex import quote
 
 from autotelic.errors import InputError
@@ -46,11 +46,11 @@ class RunFolder:
 
     @property
     def lineage(self) -> Place:
-        return self.path / "lineage.jsonl"
+        return self.own(self.path / "lineage.jsonl")
 
     @property
     def alerts(self) -> Place:
-        return self.path / "alerts.jsonl"
+        return self.own(self.path / "alerts.jsonl")
 
     @property
     def alert_pictures(self) -> Place:
@@ -68,13 +68,29 @@ class RunFolder:
     def lock(self) -> Place:
         return self.path / "writer.lock"
 
+    @property
+    def begun(self) -> bool:
+        """Whether a run has started its history here."""
+        return self.history.exists()
+
+    def own(self, file: Place) -> Place:
+        """Return a file, unless its name or a link leads out of the run, as a stranger's may."""
+        real = str(file.resolve())  # That leaves `..` in a bucket's key.
+        if not real.startswith(f"{self.path.resolve()}/") or ".." in real.split("/"):
+            raise InputError(f"the run is damaged: {file} is not a file of its own")
+        return file
+
+    def alert_picture(self, named: str) -> Place:
+        """Return the picture that a line of `alerts` names."""
+        return self.own(self.alert_pictures / PurePosixPath(named).name)
+
     @classmethod
     def existing(cls, path: str | Place) -> "RunFolder":
         """Return the run at `path`."""
         folder = cls(place(path))
         if not folder.config.is_file():
             raise InputError(f"{path} is not a run: it has no config.toml")
-        if not folder.history.exists() and not folder.lock.exists():
+        if not folder.begun and not folder.lock.exists():
             raise InputError(f"{path} is not a run: it has no history.zarr")
         return folder
 

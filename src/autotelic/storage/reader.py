@@ -38,7 +38,7 @@ class StoredRun:
         self.writer = lock.holder(folder.lock)
         self.commit = Commit()
         self.attributes: dict[str, Any] = {"format": FORMAT}
-        self._store = Committed(folder.history) if folder.history.exists() else None
+        self._store = Committed(folder.history) if folder.begun else None
         if self._store:
             self.commit, self.attributes = self._store.commit, self._store.metadata["attributes"]
         if self.writer is None:
@@ -127,10 +127,20 @@ class StoredRun:
             view[...] = self[path].oindex[chosen]
         return rows
 
+    def usable(self, start: int = 0, stop: int | None = None) -> NDArray[np.int64]:
+        """Return the rows that did not fail, from `start` and up to `stop`."""
+        rows = np.arange(start, self.count if stop is None else stop)
+        return rows[self["failed"][start:stop] == 0] if "failed" in self else rows
+
+    @property
+    def checkpoint(self) -> Place | None:
+        """The file of the last commit's checkpoint."""
+        name = self.commit.checkpoint
+        return self.folder.own(self.folder.checkpoints / name) if name else None
+
     def state(self) -> checkpoints.State:
         """Return what the last commit's checkpoint holds, which before any row is nothing."""
-        name = self.commit.checkpoint
-        return checkpoints.read(self.folder.checkpoints / name) if name else {}
+        return checkpoints.read(file) if (file := self.checkpoint) else {}
 
     def curves(self, first: int = 0) -> Curves:
         """Return every metric at every round, from the `first` on."""
@@ -140,7 +150,7 @@ class StoredRun:
 def names_a_run(source: str) -> bool:
     """Whether a setting names a run, and not other files. Only runs are read from a bucket."""
     found = place(source)
-    return not isinstance(found, Path) or RunFolder(found).history.exists()
+    return not isinstance(found, Path) or RunFolder(found).begun
 
 
 def open_run(path: str | Place) -> StoredRun:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from io import BytesIO
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from autotelic.errors import InputError
 from autotelic.report.camera.record import Record
 from autotelic.report.charts import ORANGE, Chart, chart, dots
 from autotelic.report.formats import webp
-from autotelic.report.own_files import own_file
 
 Alert = dict[str, Any]
 _KINDS = {"usual": "the usual view", "frame": "the frame", "second_look": "the second look"}
@@ -47,10 +45,9 @@ def _seconds(alert: Alert) -> float:
 
 
 def _pictures(record: Record, alert: Alert) -> Iterator[tuple[str, bytes]]:
-    folder = record.run.folder
     for kind, title in _KINDS.items():
         with suppress(OSError, InputError):
-            file = own_file(folder, folder.alert_pictures, PurePosixPath(alert[kind] or "").name)
+            file = record.run.folder.alert_picture(alert[kind] or "")
             picture = Image.open(BytesIO(file.read_bytes()), formats=["jpeg"])
             picture.thumbnail((_SIDE, _SIDE))
             yield title, webp(picture, 85)

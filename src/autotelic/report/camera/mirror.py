@@ -33,7 +33,7 @@ class CameraMirror:
         self._models(run, status)
         for file in run.folder.retired.glob("*.safetensors"):
             if file.name not in self._logged:
-                self._view.log_file(file, "retired")
+                self._view.log_file(run.folder.own(file), "retired")
                 self._logged.add(file.name)
         if status != "running" or time.monotonic() > self._drawn + _REDRAW:
             self._drawn = time.monotonic()

@@ -1,6 +1,7 @@
 """The atlas of a camera run, and its figures for MLflow."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -26,16 +27,16 @@ def diagnostics(record: Record) -> dict[str, dict[str, bytes]]:
     return {title: {name: png(figure) for name, figure in sections[title]} for title in sections}
 
 
-def write_report(run: StoredRun) -> Place:
+def write_report(run: StoredRun, out: Path | None = None) -> Place:
     """Write the atlas of a run's committed rows, and return where it is."""
     site = _site(run, _ALERTS)
-    return write_page(run.folder, "camera.html", run=run, curves=site["curves"], site=site)
+    return write_page(run.folder, "camera.html", out, run=run, curves=site["curves"], site=site)
 
 
-def write_sites(folder: RunFolder, paths: Sequence[Place]) -> Place:
+def write_sites(folder: RunFolder, paths: Sequence[Place], out: Path | None) -> Place:
     """Write one atlas of several camera runs into a folder, and return where it is."""
     sites = [_site(open_run(path), _ALERTS // len(paths)) for path in paths]
-    return write_page(folder, "sites.html", sites=sites)
+    return write_page(folder, "sites.html", out, sites=sites)
 
 
 def _site(run: StoredRun, most_alerts: int) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from autotelic.errors import InputError
 from autotelic.learners.curiosity.roster import Roster, model_file
 from autotelic.learners.curiosity.state import State, part, unpacked
 from autotelic.learners.curiosity.views import Views
-from autotelic.report.own_files import checkpoint_of, own_file
 from autotelic.storage import checkpoints, journal
 from autotelic.storage.commit import CAMERAS
 from autotelic.storage.places import Place
@@ -25,7 +24,7 @@ class Record:
     """A camera run as of its last commit."""
 
     def __init__(self, run: StoredRun) -> None:
-        self.run, self._state = run, checkpoint_of(run)
+        self.run, self._state = run, run.state()
         population = part(self._state, "population")
         self.roster = Roster.unpacked(population["roster"]) if population else None
         self.cameras = [name for name in run.attributes.get("cameras", []) if self._camera(name)]
@@ -66,7 +65,7 @@ class Record:
         """The file of the world model that scores surprise."""
         if not self.roster or not self.roster.judge:
             return None
-        return own_file(self.run.folder, self.run.folder.population, model_file(self.roster.judge))
+        return self.run.folder.own(self.run.folder.population / model_file(self.roster.judge))
 
     def _camera(self, name: str) -> State:
         return part(self._state, CAMERAS + name)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,11 @@ from autotelic.studies.remembering.recall import StoredMemory
 _SCENES, _SOURCES = 48, 30
 
 
-def write_report(run: StoredRun) -> Place:
+def write_report(run: StoredRun, out: Path | None = None) -> Place:
     """Write what a run has learned, and return where that is."""
     values = _contents(run, StoredMemory(run)) if run.count else {}
     run.verify()
-    return write_page(run.folder, "memory.html", run=run, **values)
+    return write_page(run.folder, "memory.html", out, run=run, **values)
 
 
 def _contents(run: StoredRun, memory: StoredMemory) -> dict[str, Any]:

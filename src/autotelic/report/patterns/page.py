@@ -15,13 +15,13 @@ from autotelic.measures.species import Travellers, travellers
 from autotelic.recipes.worlds import automaton
 from autotelic.report import films
 from autotelic.report.charts import CLASSES, colour_of
-from autotelic.report.explored import explored
 from autotelic.report.formats import webp
 from autotelic.report.gallery import PALETTE, as_pictures, roams, thumbnail
 from autotelic.report.html import embedded
 from autotelic.report.patterns.experiments import experiment
 from autotelic.report.patterns.space import GoalSpace, axes
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 from autotelic.worlds.world import Schema
 
 MOST_PATTERNS, _MOST_BYTES = 10_000, 15e6
@@ -71,19 +71,18 @@ def _ranked(run: StoredRun, found: Travellers) -> Rows:
     founders = [rows[0] for rows in found.species]
     others = rng.permutation([row for rows in found.species for row in rows[1:]])
     first = np.array([*founders, *others], np.int64)[: MOST_PATTERNS // 4]
-    usable = np.flatnonzero(run["failed"][:] == 0) if "failed" in run else np.arange(run.count)
-    return np.concatenate([first, rng.permutation(np.setdiff1d(usable, first))])
+    return np.concatenate([first, rng.permutation(np.setdiff1d(run.usable(), first))])
 
 
 def _described(run: StoredRun, space: GoalSpace, rows: Rows) -> tuple[list[Card], NDArray[Any]]:
     """Return each row's card, and its point in the goal space."""
-    config, schema = explored(run)
+    (config, schema), torus = explored(run), roams(run)
     world = None if "world" in run.attributes else automaton(config)
     kind = np.dtype([(n, schema.outcome[n]) for n in schema.outcome.names or () if n != "body"])
 
     def describe(block: Rows) -> tuple[list[Card], NDArray[Any]]:
         outcomes = run.take("", kind, block)
-        return list(_cards(run, schema, world, block, outcomes)), space.points(outcomes)
+        return list(_cards(run, schema, world, block, outcomes, torus)), space.points(outcomes)
 
     blocks = np.array_split(rows, min(len(rows), 1 + len(rows) * kind.itemsize // _READ_BYTES))
     with threadpool_limits(1), ThreadPoolExecutor(_THREADS) as pool:
@@ -92,10 +91,9 @@ def _described(run: StoredRun, space: GoalSpace, rows: Rows) -> tuple[list[Card]
 
 
 def _cards(
-    run: StoredRun, schema: Schema, world: Any, rows: Rows, outcomes: NDArray[Any]
+    run: StoredRun, schema: Schema, world: Any, rows: Rows, outcomes: NDArray[Any], torus: bool
 ) -> Iterator[Card]:
     params, pictures = run.take("params", schema.params, rows), as_pictures(run, outcomes)
-    torus = roams(run)
     for row, tried, outcome, picture in zip(rows.tolist(), params, outcomes, pictures, strict=True):
         lit = (picture if picture.ndim == 2 else picture[..., :3].max(axis=2)) >= _LIT
         card = {

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from autotelic.learners.goals.spaces.summaries import summariser
 from autotelic.report.encoder import LEARNED, Encoder
-from autotelic.report.explored import explored
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 
 _MOST_AXES = 24
 

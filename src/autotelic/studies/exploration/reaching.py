@@ -1,19 +1,16 @@
 """Answering goals from a stored run alone. No world is built, and none of the user's code runs."""
 
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 from numpy.typing import NDArray
 
-from autotelic import config as configuration
 from autotelic.errors import InputError
 from autotelic.goals_file import read_goals
 from autotelic.learners.goals.choices import dimensions
-from autotelic.recipes import ExplorationConfig
 from autotelic.storage.reader import StoredRun
+from autotelic.studies.exploration.explored import explored
 from autotelic.studies.exploration.learner import Learner
-from autotelic.worlds.custom.description import Description
 
 
 def reach(run: StoredRun, goals_file: Path) -> tuple[tuple[str, ...], NDArray[Any]]:
@@ -24,11 +21,10 @@ def reach(run: StoredRun, goals_file: Path) -> tuple[tuple[str, ...], NDArray[An
         raise InputError(
             f"reach needs parameters that are a vector, and {run.settings['recipe']}'s are not"
         )
-    config = cast(ExplorationConfig, configuration.restore(run.settings))
-    schema = Description(**run.attributes["world"]).schema(failures="failed" in run)
+    config, schema = world = explored(run)
     axes = [f"z{i}" for i in range(dimensions(config.explorer, schema))]
     goals = read_goals(goals_file, schema.names.get("observation", axes))
     run.verify()
-    learner = Learner(config, cast(Any, SimpleNamespace(schema=schema)), run, training=False)
+    learner = Learner(config, world, run, training=False)
     learner.catch_up()
     return schema.names["params"], learner.explorer.reach(goals)

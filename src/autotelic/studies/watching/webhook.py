@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import requests
 
+from autotelic.errors import RunError
 from autotelic.recipes.watching import AlertSettings, check_webhook
 from autotelic.storage import journal
 from autotelic.storage.durable import replace_file
@@ -41,7 +42,10 @@ def delivering(folder: RunFolder, url: str) -> Iterator[None]:
     finally:
         courier.closing.set()
         thread.join(_LAST_CHANCE)
-        if waiting := sum(1 for _ in journal.lines(folder.alerts, courier.sent)):
+        waiting = 0
+        with suppress(OSError, RunError):  # The run's own error says more.
+            waiting = sum(1 for _ in journal.lines(folder.alerts, courier.sent))
+        if waiting:
             _say(
                 f"{waiting:,} alert{'s have' if waiting > 1 else ' has'} not reached the webhook. "
                 f"All are in {folder.alerts}, and `autotelic resume` sends them."
@@ -58,7 +62,10 @@ class _Courier:
         wait, host = _POLL, urlsplit(self._url).hostname
         while True:
             last = self.closing.is_set()
-            problem = self._catch_up()
+            try:
+                problem = self._catch_up()
+            except (OSError, RunError) as error:
+                problem = f"waits for the run's storage ({type(error).__name__})"
             if problem and wait == _POLL:
                 _say(f"The webhook at {host} {problem}. Alerts are kept, and sent when it is back.")
             elif not problem and wait > _POLL:
@@ -74,10 +81,9 @@ class _Courier:
         for line in journal.lines(self._folder.alerts, self.sent):
             record = json.loads(line)
             record["text"] = _TEXT.format_map(record)  # What chat services show.
-            with suppress(FileNotFoundError):
-                record["jpeg"] = b64encode(
-                    (self._folder.path / record["frame"]).read_bytes()
-                ).decode()
+            with suppress(OSError, ValueError):  # It has expired, or is not the run's own.
+                picture = self._folder.alert_picture(record["frame"]).read_bytes()
+                record["jpeg"] = b64encode(picture).decode()
             try:
                 answer = requests.post(
                     self._url, json=record, timeout=_TIMEOUT, allow_redirects=False
@@ -87,7 +93,8 @@ class _Courier:
             if not 200 <= answer.status_code < 300:
                 return f"answers {answer.status_code}"
             self.sent += len(line)
-            replace_file(self._mark, str(self.sent).encode())
+            with suppress(OSError):  # Without the mark, a resumed run only repeats some.
+                replace_file(self._mark, str(self.sent).encode())
         return ""
 
 

@@ -1,6 +1,6 @@
 """What a stored exploration was of. None of the user's code runs."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from autotelic import config as configuration
 from autotelic.recipes import ExplorationConfig
@@ -15,12 +15,20 @@ if TYPE_CHECKING:
     from autotelic.worlds.lenia import Lenia
 
 
-def explored(run: StoredRun) -> tuple[ExplorationConfig, Schema]:
-    """Return a run's settings, and the types of its rows."""
+class Subject(NamedTuple):
+    """A run's settings, and the types of its rows. To an explorer, it stands for the world."""
+
+    config: ExplorationConfig
+    schema: Schema
+
+
+def explored(run: StoredRun) -> Subject:
+    """Return what a run explored."""
     config = cast(ExplorationConfig, configuration.restore(run.settings))
     if "world" in run.attributes:
-        return config, Description(**run.attributes["world"]).schema(failures="failed" in run)
-    return config, automaton(config).schema
+        schema = Description(**run.attributes["world"]).schema(failures="failed" in run)
+        return Subject(config, schema)
+    return Subject(config, automaton(config).schema)
 
 
 def automaton_of(run: StoredRun) -> "Lenia | Elementary | Life":
