@@ -5,17 +5,18 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from autotelic.actors.placement import LEARNER_GPUS, share
+from autotelic.actors.gpus import GpuWatch
+from autotelic.actors.placement import LEARNER_GPUS, placed, share
 from autotelic.actors.pool import Pool
 from autotelic.actors.shells import Call, CameraActor, KeeperActor, LearnerActor
 from autotelic.actors.stopping import Stop
-from autotelic.errors import ActorLost, RunError
+from autotelic.errors import RunError
 from autotelic.recipes import Config
 
 _RETRIES = 3
@@ -23,18 +24,18 @@ _NODE_WAIT, _CLOSE_WAIT = 10, 5  # Seconds.
 
 
 class Actor:
-    """One actor."""
+    """One actor. `check` raises when a wait for it should end."""
 
-    def __init__(self, role: str, handle: Any, stop: Stop) -> None:
-        self._role, self._handle, self._stop = role, handle, stop
+    def __init__(self, role: str, handle: Any, check: Callable[[], None]) -> None:
+        self._role, self._handle, self._check = role, handle, check
         # An error here comes again in the first call. Holding the result keeps Ray quiet.
         self._preparing = handle.prepare.remote()
 
     def call(self, method: str, *arguments: Any) -> Any:
         call = self.start(method, *arguments)
         while not ray.wait([call.reference], timeout=0.1)[0]:
-            self._stop.check()
-        self._stop.check()
+            self._check()
+        self._check()
         return call.result()
 
     def start(self, method: str, *arguments: Any) -> Call:
@@ -45,7 +46,7 @@ class RayCrew:
     """Sizes and places a run's actors on the Ray that this process has joined."""
 
     def __init__(self, config: Config, stop: Stop) -> None:
-        config = config if config.takes_gpus else replace(config, device="cpu")
+        config = placed(config)
         self._config, self._stop, self._cameras = config, stop, list[Actor]()
         own = ray.get_runtime_context().get_node_id()
         here = next(node["Resources"] for node in ray.nodes() if node["NodeID"] == own)
@@ -57,7 +58,7 @@ class RayCrew:
             raise RunError(
                 f"device=cuda, but {where if pinned else 'no node of this Ray has a GPU'}"
             )
-        self._gpus, self._looked = 0 if config.device == "cpu" else gpus, time.monotonic()
+        self._gpus, self._watch = 0 if config.device == "cpu" else gpus, GpuWatch()
         if self._gpus and ray.available_resources().get("GPU", 0) < LEARNER_GPUS:
             print("Waiting for a GPU, which other jobs hold; or use device=cpu.", file=sys.stderr)
         # Unless they need a GPU, learners stay with the coordinator, so that any other node can go.
@@ -73,7 +74,7 @@ class RayCrew:
         # It reserves no CPU, so that a shard can use the core whenever it is not training.
         gpus = min(self._gpus, LEARNER_GPUS)
         actor = ray.remote(num_cpus=0, num_gpus=gpus, scheduling_strategy=self._home)(LearnerActor)
-        return Actor("the learner", actor.remote(build), self._stop)
+        return Actor("the learner", actor.remote(build), partial(self._check, gpus))
 
     def shards(self, build: Callable[[], Any], most: int) -> Pool:
         return Pool(build, most, self._config, self._stop)
@@ -86,7 +87,7 @@ class RayCrew:
             max_task_retries=_RETRIES,
             scheduling_strategy=self._home,
         )(KeeperActor)
-        return Actor("a model's actor", actor.remote(build), self._stop)
+        return Actor("a model's actor", actor.remote(build), self._check)
 
     def camera(self, build: Callable[[], Any], node: str) -> Actor:
         actor = ray.remote(
@@ -96,7 +97,7 @@ class RayCrew:
             max_restarts=-1,
             scheduling_strategy="DEFAULT" if node else self._home,
         )(CameraActor).options(max_concurrency=4)
-        self._cameras.append(Actor("a camera's actor", actor.remote(build), self._stop))
+        self._cameras.append(Actor("a camera's actor", actor.remote(build), self._check))
         return self._cameras[-1]
 
     def require(self, nodes: Sequence[str], any_will_do: bool) -> None:
@@ -120,12 +121,12 @@ class RayCrew:
             ray.wait([call.reference for call in calls], timeout=seconds)
         else:
             time.sleep(seconds)
+        self._check()
+
+    def _check(self, gpus: float = 0) -> None:
+        """Give up on a stop, or without the `gpus` that are needed: by default, all of them."""
         self._stop.check()
-        # Ray would wait for ever to start a model's actor again on a GPU that has gone.
-        if self._gpus and time.monotonic() > self._looked + _NODE_WAIT:
-            self._looked = time.monotonic()
-            if ray.cluster_resources().get("GPU", 0) < self._gpus:
-                raise ActorLost("Ray lost a node with a GPU")
+        self._watch.require(gpus or self._gpus)
 
     def close(self) -> None:
         """Stop each camera's head, before Ray ends its actor."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from autotelic.recipes import Config
@@ -16,6 +17,11 @@ class Seats(NamedTuple):
     number: int
     cpus: float
     gpus: float
+
+
+def placed(config: Config) -> Config:
+    """Return the settings to place a run by. A recipe with no use for a GPU reserves none."""
+    return config if config.takes_gpus else replace(config, device="cpu")
 
 
 def share(available: float, actors: int) -> float:

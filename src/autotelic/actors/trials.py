@@ -7,7 +7,8 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from autotelic.actors.alone import run_alone
-from autotelic.actors.placement import share
+from autotelic.actors.gpus import GpuWatch
+from autotelic.actors.placement import placed, share
 from autotelic.actors.stopping import Stop
 from autotelic.measures import diversity
 from autotelic.storage.folder import RunFolder
@@ -27,17 +28,17 @@ def run_all(
     """Run until all have ended or a stop is asked for. Returns why each one that failed did."""
     resources = ray.cluster_resources()
     at_once = min(len(studies), math.ceil(resources.get("CPU", 1)))
-    gpus = share(resources.get("GPU", 0), at_once)
+    each = share(resources.get("GPU", 0), at_once)
+    gpus = {f: each * (placed(study.config).device != "cpu") for f, study in studies.items()}
     # A task whose worker dies runs again, and so resumes.
     task = ray.remote(max_retries=3, max_calls=0)(_trial)
     waiting = {
-        task.options(num_gpus=0 if study.config.device == "cpu" else gpus).remote(
-            study, folder
-        ): folder
+        task.options(num_gpus=gpus[folder]).remote(study, folder): folder
         for folder, study in studies.items()
     }
-    failures = {}
+    failures, watch = {}, GpuWatch()
     while waiting and not stop.signal:
+        watch.require(max(gpus[folder] for folder in waiting.values()))
         for done in ray.wait(list(waiting), timeout=0.1)[0]:
             folder = waiting.pop(done)
             try:
