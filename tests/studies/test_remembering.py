@@ -85,6 +85,18 @@ def test_a_learner_that_dies_changes_nothing(tmp_path, source, monkeypatch, keys
     assert saves[0] < saves[-1] == saves[-2] == 405
 
 
+@pytest.mark.parametrize(("torn", "megabytes"), [("*/text/c/0", 9), ("**/zarr.json", 0.03)])
+def test_a_damaged_memory_is_learned_again(tmp_path, source, torn, megabytes, capsys):
+    Image.new("L", (80, 60)).save(source / "0.png")
+    keys = f"memory.source={source}", f"memory.megabytes={megabytes}", "memory.tuning=2"
+    run = remember(tmp_path / "run", *keys)
+    whole = shutil.copytree(run, tmp_path / "whole")
+    for file in (run / "memory.zarr").glob(torn):
+        file.write_bytes(file.read_bytes()[:20])
+    assert_same_memory(remember(run, *keys), whole)
+    assert "Learning the run's rows again" in capsys.readouterr().err
+
+
 def test_a_lost_round_leaves_no_pictures_in_later_rows(tmp_path, source, monkeypatch):
     (tmp_path / "plain.txt").write_text("a line\n" * 400)
     plain = f"memory.source={tmp_path / 'plain.txt'}"

@@ -1,10 +1,13 @@
 """The loop that every study shares: rounds, checkpoints, commits and stopping."""
 
+import errno
+import os
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 
 from autotelic import config as configuration
 from autotelic.actors.stopping import Abandoned, Stop
@@ -18,6 +21,7 @@ from autotelic.storage.writer import RunWriter
 from autotelic.studies.study import Crew, Study
 
 _TRIES = 3  # At one round. An actor that dies each time would die for ever.
+_NO_ROOM = os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT)
 
 
 def check_fit(study: Study, run: StoredRun) -> dict[str, object]:
@@ -33,7 +37,7 @@ def open_for(study: Study, folder: RunFolder) -> RunWriter:
     changes = check_fit(study, StoredRun(folder))
     replace_file(folder.config, configuration.dump(study.config))
     writer = RunWriter(folder, study.columns, study.attributes)
-    writer.begin(configuration.flat(study.config), changes)
+    writer.begin(configuration.flat(study.config), changes, partial(study.mend, folder))
     return writer
 
 
@@ -64,6 +68,8 @@ def coordinate(
     except Exception as error:
         with suppress(OSError, RunError):  # On a full disk, the first error is the one to report.
             writer.end("failed", f"{type(error).__name__}: {error}")
+        if any(words in str(error) for words in _NO_ROOM):  # From an actor, only the text comes.
+            raise writer.out_of_room(f"the disk is full: {error}") from None
         raise
     writer.end("finished" if writer.last.count >= study.end else "stopped")
 

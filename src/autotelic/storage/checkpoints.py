@@ -2,6 +2,7 @@
 
 import sys
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -48,19 +49,20 @@ def _checksum(state: State) -> NDArray[np.uint32]:
     return np.array(total, np.uint32)
 
 
-def newest_sound(folder: Place, committed: str) -> str:
-    """Return the committed checkpoint's name, or if that is damaged, the one before it."""
+def newest_sound(folder: Place, committed: str, check: Callable[[Place], object] = read) -> str:
+    """Return the committed file's name, or if `check` finds it damaged, the version's before it.
+
+    The names of versions differ only in their last number.
+    """
     try:
-        read(folder / committed)
+        check(folder / committed)
     except Unreachable:
         raise
     except RunError as error:
-        earlier = sorted(
-            path.name for path in folder.glob("*.safetensors") if path.name < committed
-        )
-        if not earlier:
+        versions = folder.glob(f"{''.join(committed.rpartition('-')[:2])}*.safetensors")
+        if not (earlier := sorted(path.name for path in versions if path.name < committed)):
             raise
-        read(folder / earlier[-1])
+        check(folder / earlier[-1])
         print(f"Going on from the checkpoint before, since {error}", file=sys.stderr)
         return earlier[-1]
     return committed

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from zarr.codecs import ZstdCodec
 
 from autotelic.errors import InputError, RunError
+from autotelic.storage.durable import replace_file
 from autotelic.storage.folder import RunFolder
 from autotelic.storage.history import BlockWriter
 from autotelic.storage.places import Place, remove_tree
@@ -19,6 +20,7 @@ from autotelic.storage.reader import StoredRun
 from autotelic.storage.stores import DurableStore, WholeStore
 
 _CHUNK_BYTES = 2**22
+_GROUP = b'{"zarr_format": 3, "node_type": "group"}'
 
 
 def _path(folder: RunFolder, count: int) -> Place:
@@ -29,9 +31,10 @@ def write(folder: RunFolder, count: int, arrays: Mapping[str, NDArray[Any]], las
     """Write the memory of `count` rows, and delete the others but that of the `last` commit."""
     path = _path(folder, count)
     for old in path.parent.glob("[0-9]*"):
-        if old.name != _path(folder, last).name:
+        if old.name != _path(folder, last).name or last == count:
             remove_tree(old)
-    group = zarr.open_group(DurableStore(path.parent), mode="a").create_group(path.name)
+    replace_file(path.parent / "zarr.json", _GROUP)
+    group = zarr.create_group(DurableStore(path))
     for name, array in arrays.items():
         row = [max(1, length) for length in array.shape[1:]]
         rows = min(len(array), _CHUNK_BYTES // max(1, array[:1].nbytes))
@@ -65,5 +68,5 @@ def read(run: StoredRun, names: tuple[str, ...]) -> dict[str, NDArray[Any]]:
         return {name: array[...] for name, array in stored.items()}  # type: ignore[misc]
     except (InputError, RunError):
         raise
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError, KeyError, TypeError) as error:
         raise InputError(f"the memory in {path} is damaged: {error}") from None

@@ -4,7 +4,7 @@ import math
 import shutil
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from autotelic.storage import checkpoints, history, metrics
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import FORMAT, Commit, Extent, Status
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 
 _SPARE_BYTES = 8 * 10**6
 
@@ -43,12 +44,20 @@ class RunWriter:
         """The last commit."""
         return self._history.last
 
-    def begin(self, settings: dict[str, Any], changes: Mapping[str, Any]) -> None:
-        """Record that the run is going with these settings, of which these have changed."""
+    def begin(
+        self,
+        settings: dict[str, Any],
+        changes: Mapping[str, Any],
+        check: Callable[[Place], object] = checkpoints.read,
+    ) -> None:
+        """Record that the run is going with these settings, of which these have changed.
+
+        It goes on from the newest checkpoint for which `check` raises no `RunError`.
+        """
         new = [{"row": self.last.count, "key": key, "value": changes[key]} for key in changes]
         commit = replace(self.last, status="running", error=None, changes=self.last.changes + new)
         if sound := commit.checkpoint:
-            sound = checkpoints.newest_sound(self.folder.checkpoints, sound)
+            sound = checkpoints.newest_sound(self.folder.checkpoints, sound, check)
         self._history.commit(replace(commit, settings=settings, checkpoint=sound), {})
         checkpoints.prune(self.folder.checkpoints, sound)
 
@@ -80,10 +89,13 @@ class RunWriter:
         needed, name = _SPARE_BYTES, self.last.checkpoint
         needed += 3 * (self.folder.checkpoints / name).stat().st_size if name else 0
         if (free := shutil.disk_usage(self.folder.path).free) < needed:
-            raise RunError(
-                f"the disk is nearly full: {self.folder.path} has {free / 1e6:,.0f} MB free. "
-                f"All {self.last.count:,} rows are saved: make room, and resume"
+            raise self.out_of_room(
+                f"the disk is nearly full: {self.folder.path} has {free / 1e6:,.0f} MB free"
             )
+
+    def out_of_room(self, why: str) -> RunError:
+        """Return the error that says what is saved, and what to do."""
+        return RunError(f"{why}. All {self.last.count:,} rows are saved: make room, and resume")
 
     def undo(self) -> None:
         """Undo all that followed the last commit."""

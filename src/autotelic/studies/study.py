@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from autotelic.recipes import Config
+from autotelic.storage import checkpoints
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Extent
 from autotelic.storage.folder import RunFolder
@@ -100,6 +101,10 @@ class Study(Protocol):
     end: float
     columns: Mapping[str, Column]
     attributes: Mapping[str, Any]
+
+    def mend(self, folder: RunFolder, checkpoint: Place) -> None:
+        """Read all that `save` wrote, and mend what is damaged. Raises `RunError` if it can't."""
+        checkpoints.read(checkpoint)
 
     def start(self, crew: Crew, run: StoredRun) -> None:
         """Start the actors, and bring them to the run's last commit."""

@@ -36,10 +36,13 @@ class StoredMemory(Hypernetwork):
         super().__init__(seed=run.settings["seed"], **(own | settings))
         self.run = run
         if run.count:
-            arrays = memory.read(run, (*ARRAYS, *_CHANGES))
-            self.adopt(Contents.from_arrays(arrays, run.count))
-            edges, weights = (arrays[name].tolist() for name in _CHANGES)
-            self.changes = dict(zip((tuple(x.split(" ")) for x in edges), weights, strict=True))
+            self._load()
+
+    def _load(self) -> None:
+        arrays = memory.read(self.run, (*ARRAYS, *_CHANGES))
+        self.adopt(Contents.from_arrays(arrays, self.run.count))
+        edges, weights = (arrays[name].tolist() for name in _CHANGES)
+        self.changes = dict(zip((tuple(x.split(" ")) for x in edges), weights, strict=True))
 
     def picture(self, row: int) -> NDArray[np.uint8] | None:
         held = super().picture(row)

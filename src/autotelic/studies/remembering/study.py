@@ -12,6 +12,7 @@ from autotelic.errors import InputError
 from autotelic.recipes import MemoryConfig
 from autotelic.storage import memory
 from autotelic.storage.columns import Column
+from autotelic.storage.folder import RunFolder
 from autotelic.storage.places import Place
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.remembering.material import unlearned
@@ -50,6 +51,12 @@ class Remembering(Study):
             "picture": Column(picture, ("y", "x"), _CHUNK, sparse=True),
             "sound": Column(np.dtype(("?", SPECTROGRAM)), ("pitch", "step"), _CHUNK, sparse=True),
         }
+
+    def mend(self, folder: RunFolder, checkpoint: Place) -> None:
+        from autotelic.studies.remembering.mending import mend_memory
+
+        super().mend(folder, checkpoint)
+        mend_memory(StoredRun(folder))
 
     def start(self, crew: Crew, run: StoredRun) -> None:
         from autotelic.studies.remembering.workers import Keeper, Shard

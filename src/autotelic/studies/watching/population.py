@@ -5,11 +5,13 @@ on what the cycles before it left.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
+from autotelic.errors import RunError
 from autotelic.learners.curiosity.examples import handed
 from autotelic.learners.curiosity.federation import carried_over
 from autotelic.learners.curiosity.lifecycle import Life
@@ -21,6 +23,7 @@ from autotelic.seeds import Stream, generator
 from autotelic.storage import checkpoints, journal
 from autotelic.storage.durable import replace_file, trim
 from autotelic.storage.folder import RunFolder
+from autotelic.storage.places import Place
 from autotelic.studies.federating.site import Site
 from autotelic.studies.study import Crew, Pending
 from autotelic.studies.watching.disk import Allowances
@@ -37,6 +40,25 @@ def _keeper(config: CameraConfig, folder: RunFolder) -> Any:
 
 def _one(choices: Sequence[Choice], random: np.random.Generator) -> Choice:
     return choices[int(random.integers(len(choices)))]
+
+
+def _files_of(checkpoint: Place) -> set[str]:
+    """Return the names of the files that a checkpoint needs. A newborn has none."""
+    if not (state := part(checkpoints.read(checkpoint), "population")):
+        return set()
+    roster = Roster.unpacked(state["roster"])
+    newborn = (life for life in (*roster.models, *roster.agents) if not life.restarts)
+    return roster.files() - set(map(model_file, newborn))
+
+
+def mend_files(folder: RunFolder, checkpoint: Place) -> None:
+    """Put the version before in the place of each damaged file that a checkpoint needs.
+
+    The checkpoint before is a last resort, since all those of one cycle need the same files.
+    """
+    for name in sorted(_files_of(checkpoint)):
+        if (sound := checkpoints.newest_sound(folder.population, name)) != name:
+            replace_file(folder.population / name, (folder.population / sound).read_bytes())
 
 
 class Population:
@@ -123,7 +145,10 @@ class Population:
         cycle = self._config.population.cycle
         roster.cycle, roster.until = roster.cycle + 1, (count // cycle + 1) * cycle
         self.metrics["population/generation"] = max(life.generation for life in roster.models)
-        needed |= roster.files()  # The last commit's files stay until the next turn.
+        needed |= roster.files()  # The last two commits' files stay until the next turn.
+        for fallback in sorted(self._folder.checkpoints.glob("*.safetensors"), key=str)[:1]:
+            with suppress(RunError):  # It is damaged, and needs nothing.
+                needed |= _files_of(fallback)
         for file in self._folder.population.iterdir():
             if file.name not in needed:
                 file.unlink()

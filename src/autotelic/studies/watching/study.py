@@ -25,7 +25,7 @@ from autotelic.studies.federating.site import Site
 from autotelic.studies.study import Crew, Round, Study
 from autotelic.studies.watching import disk, webhook
 from autotelic.studies.watching.alerts import AlertLog
-from autotelic.studies.watching.population import Population
+from autotelic.studies.watching.population import Population, mend_files
 from autotelic.studies.watching.posts import Post
 from autotelic.studies.watching.rows import columns
 from autotelic.worlds.camera import referee
@@ -69,6 +69,9 @@ class Watching(Study):
             finally:
                 if self._site:
                     self._site.close()
+
+    def mend(self, folder: RunFolder, checkpoint: Place) -> None:
+        mend_files(folder, checkpoint)
 
     def start(self, crew: Crew, run: StoredRun) -> None:
         config, folder, commit, state = self.config, run.folder, run.commit, run.state()
