@@ -4,33 +4,21 @@ import difflib
 import os
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import Field, asdict, fields, is_dataclass
 from functools import cache, reduce
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple, cast, get_args
+from typing import Any, cast, get_args
 
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
+from autotelic.config_text import Typed, parse, read
 from autotelic.errors import InputError
 from autotelic.recipes import RECIPES, Config
 from autotelic.setting import flatten
-from autotelic.storage.places import Place, place
-
-_LARGEST_FILE = 2**20
-
-
-class _Typed(NamedTuple):
-    """A value on the command line, and what it means as TOML."""
-
-    text: str
-    value: Any
-
-    def __str__(self) -> str:
-        return self.text
+from autotelic.storage.places import kept_as, place
 
 
 def load(source: str, assignments: Sequence[str] = ()) -> Config:
@@ -38,9 +26,9 @@ def load(source: str, assignments: Sequence[str] = ()) -> Config:
     if source in RECIPES:
         table: dict[str, Any] = {"recipe": source}
     elif source.startswith("world="):
-        table = _parse([source])
+        table = parse([source])
     elif source.endswith(".toml") or os.path.isfile(source):
-        table = _read(place(source) if "://" in source else Path(source))
+        table = read(place(source) if "://" in source else Path(source))
     elif os.path.isfile(Path(source, "config.toml")):
         raise InputError(f"{source} is a run: resume it, or repeat it from its config.toml")
     else:
@@ -49,7 +37,7 @@ def load(source: str, assignments: Sequence[str] = ()) -> Config:
         table.setdefault("recipe", "custom")
     if "recipe" not in table:
         raise InputError(f'{source} names no recipe: add a line such as recipe = "lenia"')
-    name, given = str(table["recipe"]), _parse(assignments)
+    name, given = str(table["recipe"]), parse(assignments)
     if name not in RECIPES:
         raise _unknown("recipe", name, RECIPES)
     if given.get("recipe", name) != name:
@@ -69,7 +57,7 @@ def restore(stored: Mapping[str, Any], assignments: Sequence[str] = ()) -> Confi
     """Return the settings that `flat` gave, with `key=value` texts laid over them."""
     if stored.get("recipe") not in RECIPES:
         raise _unknown("recipe", str(stored.get("recipe")), RECIPES)
-    given = _parse(assignments)
+    given = parse(assignments)
     if "preset" in given:
         raise InputError("a preset can't be applied on resume: give its keys one by one")
     return _build(RECIPES[stored["recipe"]], {**stored, **given})
@@ -80,10 +68,15 @@ def changes(stored: Mapping[str, Any], config: Config) -> dict[str, Any]:
     before = flat(restore(stored))
     changed = {key: new for key, new in flat(config).items() if new != before.get(key)}
     for key, item in _known(type(config), changed).items():
-        if key in changed and item.metadata["fixed"]:
+        if key in changed and item.metadata["fixed"] and not alike(before.get(key), changed[key]):
             was = f"is {before[key]!r}" if key in before else "is not set"
             raise InputError(f"{key} {was} in this run, and can't change on resume")
     return changed
+
+
+def alike(one: object, other: object) -> bool:
+    """Whether two values are equal, or name one input of a run from before and after a move."""
+    return (kept_as(one) or one) == (kept_as(other) or other)
 
 
 def flat(config: Config) -> dict[str, Any]:
@@ -111,52 +104,6 @@ def _preset(name: str, presets: Mapping[str, Any]) -> dict[str, Any]:
         raise _unknown("preset", name, presets)
     keys = flatten(presets[name])
     return _preset(keys.pop("preset"), presets) | keys if "preset" in keys else keys
-
-
-def _read(path: Place) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise InputError(f"{path} is over 1 MB, which is too large for settings")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path} can't be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    try:
-        return flatten(tomllib.loads(text))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}{_cause(text, error)}") from None
-
-
-def _cause(text: str, error: Exception) -> str:
-    """Name what is wrong, where the parser gives only a place and the eye sees nothing."""
-    if not (found := re.search(r"line (\d+), column (\d+)", str(error))):
-        return ""
-    line, column = text.split("\n")[int(found[1]) - 1], int(found[2])
-    if not (symbol := line[column - 1 : column]).isascii():
-        return f". There is a {unicodedata.name(symbol, 'strange symbol').lower()} there"
-    if "\\" in line[:column]:
-        return ". Put a path that has backslashes in 'single quotes'"
-    return '. Put text in "quotes"' if symbol.isalpha() and "Invalid value" in str(error) else ""
-
-
-def _parse(assignments: Sequence[str]) -> dict[str, Any]:
-    """A value is TOML, or a bare list such as `5,10`, or else plain text.
-
-    A setting that takes only text keeps it as typed, since a folder may be called `2024`.
-    """
-    given: dict[str, Any] = {}
-    for assignment in assignments:
-        key, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals or not key:
-            raise InputError(f"{assignment!r} is not a setting: write key=value")
-        bare_list = "," in text and not text.startswith(("[", '"', "'"))
-        try:
-            (value,) = tomllib.loads(f"v = [{text}]" if bare_list else f"v = {text}").values()
-        except (ValueError, RecursionError):
-            value = text
-        given[key] = value if isinstance(value, str) else _Typed(text, value)
-    return given
 
 
 def _known(kind: type[Config], keys: Iterable[str]) -> dict[str, Field[Any]]:
@@ -193,7 +140,7 @@ def _build(kind: type[Config], values: Mapping[str, Any]) -> Config:
 
 
 def _convert(key: str, item: Field[Any], value: Any) -> Any:
-    if isinstance(value, _Typed):
+    if isinstance(value, Typed):
         value = value.text if item.type is str else value.value
     if isinstance(value, str) and re.search("[\0\ud800-\udfff]", value):
         raise InputError(f"{key} can't be {value!r}: it is not UTF-8 text")

@@ -1,17 +1,42 @@
-"""Reading a user's file, as bytes or as text, up to a limit."""
+"""Listing a user's folder, and reading a file as bytes or as text, up to a limit."""
 
 import gzip
 import logging
+import os
 import re
 import sys
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from autotelic.errors import InputError
 
+RUN_MARKS = "history.zarr", "comparison.json"
+_ENVIRONMENT_MARKS = "pyvenv.cfg", "conda-meta"
+_LEFT_OUT = re.compile(r"\..*|__pycache__|mlruns|mlflow\.db.*", re.S)
 _ENCODINGS = ("utf-8", "windows-1252", "utf-16le", "utf-16be")
 _GARBLED = re.compile("Ã[\xa0-\xbf]|â€")  # How accents and quotes in UTF-8 look in Windows-1252.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # What it warns of is refused here.
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """Yield the files in and below a folder, through links too.
+
+    Hidden files, runs, MLflow's files and Python's environments within it are left out.
+    """
+    visited = set[str]()
+    for parent, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
+        marked = {*folders, *names} & {*RUN_MARKS, *_ENVIRONMENT_MARKS}
+        if (real := os.path.realpath(parent)) in visited or (marked and visited):
+            folders[:] = names[:] = []
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not _LEFT_OUT.fullmatch(name))
+        files = (Path(parent, name) for name in names if not _LEFT_OUT.fullmatch(name))
+        yield from filter(os.path.isfile, files)
+
+
+def _unreadable(error: OSError) -> None:
+    print(f"{error.filename} is left out: {error.strerror}", file=sys.stderr)
 
 
 def read_bytes(path: Path, megabytes: int) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from autotelic import config as configuration
 from autotelic.actors.coordinator import check_fit
-from autotelic.cluster import session
+from autotelic.cluster import inputs, session
 from autotelic.cluster.launch import Launcher, folder_at, make_folder
 from autotelic.errors import InputError, RunError
 from autotelic.recipes import CameraConfig, Config
@@ -18,7 +18,7 @@ from autotelic.storage.reader import StoredRun
 from autotelic.storage.writer import new_origin
 from autotelic.studies.study import Study
 
-_HARMLESS = {"budget", "shards", "device", "commit_every", "call.timeout"}
+_HARMLESS = {"seed", "budget", "shards", "device", "commit_every", "call.timeout"}
 
 
 def compare(
@@ -68,11 +68,11 @@ def compare(
 
 def resume(launcher: Launcher, comparison: Comparison, assignments: Sequence[str]) -> None:
     """Carry a comparison on, with these settings changed in every variant."""
-    plan = comparison.plan
-    variants = {
-        label: configuration.restore(stored, assignments) for label, stored in plan.variants.items()
-    }
-    compare(launcher, variants, plan.seeds, plan.metric, comparison.folder.path)
+    plan, path, variants = comparison.plan, comparison.folder.path, {}
+    for label, stored in plan.variants.items():
+        moved = inputs.moved(configuration.restore(stored), path)
+        variants[label] = configuration.restore(stored, [*moved, *assignments])
+    compare(launcher, variants, plan.seeds, plan.metric, path)
 
 
 def _require_alike(comparison: Comparison, studies: Mapping[str, Study]) -> None:
@@ -88,7 +88,7 @@ def _require_alike(comparison: Comparison, studies: Mapping[str, Study]) -> None
                 )
             stored = configuration.flat(configuration.restore(run.settings))
             for key, value in configuration.flat(studies[label].config).items():
-                if key not in _HARMLESS | {"seed"} and stored.get(key) != value:
+                if key not in _HARMLESS and not configuration.alike(stored.get(key), value):
                     raise InputError(
                         f"{run.folder.path} was run with {key}={stored.get(key)}, not {value}: "
                         "choose another --out"

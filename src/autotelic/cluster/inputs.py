@@ -19,17 +19,15 @@ import tomli_w
 from autotelic import config as configuration
 from autotelic.cluster.session import INPUTS_VARIABLE
 from autotelic.errors import InputError, RunError
+from autotelic.files import RUN_MARKS, walk
 from autotelic.recipes import Config
 from autotelic.storage.durable import replace_file
-from autotelic.storage.places import Place, place
+from autotelic.storage.places import Place, kept_as, place
 
 Files = Mapping[str, Path]
 """Files on this machine, by their names in an archive."""
 WORLD, MEETING_PLACE = "call.folder", "federation.url"
 _FOLDER = "inputs"
-_RUN_MARKS = "history.zarr", "comparison.json"
-_ENVIRONMENT_MARKS = "pyvenv.cfg", "conda-meta"
-_LEFT_OUT = re.compile(r"\..*|__pycache__|mlruns|mlflow\.db.*", re.S)
 
 
 def paths(config: Config) -> dict[str, Path]:
@@ -49,27 +47,14 @@ def assignment(key: str, value: object) -> str:
 
 def is_run(path: Path) -> bool:
     """Whether a folder holds a run or a comparison."""
-    return any(os.path.exists(path / mark) for mark in _RUN_MARKS)
+    return any(os.path.exists(path / mark) for mark in RUN_MARKS)
 
 
 def listed(path: Path) -> Iterator[tuple[str, Path]]:
-    """Yield a file with any subtitles of its own, or a folder's files, and the name of each.
-
-    Hidden files, runs, MLflow's files and Python's environments within a folder are left out.
-    """
-    if not path.is_dir():
-        yield from ((file.name, file) for file in (path, *_subtitles(path)) if file.is_file())
-        return
-    visited = set[str]()
-    for parent, folders, names in os.walk(path, followlinks=True):
-        marked = {*folders, *names} & {*_RUN_MARKS, *_ENVIRONMENT_MARKS}
-        if (real := os.path.realpath(parent)) in visited or (marked and visited):
-            folders[:] = names[:] = []
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not _LEFT_OUT.fullmatch(name))
-        for file in (Path(parent, name) for name in names if not _LEFT_OUT.fullmatch(name)):
-            if file.is_file():
-                yield str(path.name / file.relative_to(path)), file
+    """Yield a file with any subtitles of its own, or a folder's files, and the name of each."""
+    if path.is_dir():
+        return ((str(path.name / file.relative_to(path)), file) for file in walk(path))
+    return ((file.name, file) for file in (path, *_subtitles(path)) if file.is_file())
 
 
 def _subtitles(film: Path) -> list[Path]:
@@ -139,12 +124,10 @@ def fetch(run: Place) -> None:
 
 def moved(config: Config, run: Place) -> list[str]:
     """Return the settings that find a run's inputs again, if its folder has been moved."""
-    fixed = {key for key, item in configuration.leaves(type(config)) if item.metadata["fixed"]}
     found = []
     for key, path in paths(config).items():
-        kept = re.search(rf"/({_FOLDER}/[0-9a-f]{{16}}/.*)", str(path))
-        if kept and key not in fixed and isinstance(run, Path):
-            here = run / kept[1]
+        if (kept := kept_as(path)) and isinstance(run, Path):
+            here = run / kept
             found += [assignment(key, here)] * (here != path and here.exists())
     return found
 

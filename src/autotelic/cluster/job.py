@@ -61,9 +61,10 @@ def carry_on(path: str, assignments: Sequence[str]) -> list[str]:
         stored = StoredRun(RunFolder.existing(run)).settings
     if not stored:
         return list(assignments)
-    assignments = [*inputs.moved(configuration.restore(stored), run), *assignments]
+    if not comparison:  # Each variant of one has inputs of its own, and finds them as it resumes.
+        assignments = [*inputs.moved(configuration.restore(stored), run), *assignments]
     if not _inside():
-        return assignments
+        return list(assignments)
     kept = _keep(configuration.restore(stored, assignments), run)
     _move_beside(run)
     return [*assignments, *kept]

@@ -29,6 +29,12 @@ def place(path: "str | os.PathLike[str] | Place") -> Place:
     return Path(os.path.expanduser(text)).absolute()
 
 
+def kept_as(value: object) -> str | None:
+    """Return an input's path within the run that keeps it, which outlasts a move of the run."""
+    found = re.search(r"/(inputs/[0-9a-f]{16}/.*)", str(value), re.S)
+    return found[1] if found else None
+
+
 def remove_tree(folder: Place) -> None:
     """Delete a folder and all that is in it."""
     if isinstance(folder, Path):

@@ -11,7 +11,7 @@ from pathlib import Path
 import regex
 
 from autotelic.errors import InputError
-from autotelic.files import read_text
+from autotelic.files import read_text, walk
 from autotelic.worlds.footage import MEGABYTES, stills, subtitles, words
 from autotelic.worlds.footage.captions import is_table, read_captions
 from autotelic.worlds.footage.items import Item, dealt
@@ -52,23 +52,14 @@ def read_items(source: Path) -> list[Item]:
 
 
 def _files(folder: Path) -> list[Path]:
-    found: list[str] = []
-    visited = set()
-    for parent, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
-        # A run is a source only when it is named.
-        if (real := os.path.realpath(parent)) in visited or "history.zarr" in folders:
-            folders[:] = names[:] = []
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
-        names = [name for name in names if not name.startswith(".") and not _ABOUT.fullmatch(name)]
-        found += [os.path.join(parent, name) for name in names]
+    found = []
+    for file in walk(folder):
+        *folders, name = file.parts[len(folder.parts) :]
+        if not _ABOUT.fullmatch(name) and not any(x.startswith("__") for x in folders):
+            found.append(file)
         if len(found) > _MOST_FILES:
             raise InputError(f"memory.source={folder} is past the limit of {_MOST_FILES:,} files")
-    return [Path(file) for file in sorted(found) if os.path.isfile(file)]
-
-
-def _unreadable(error: OSError) -> None:
-    print(f"{error.filename} is left out: {error.strerror}", file=sys.stderr)
+    return sorted(found, key=str)
 
 
 def _ending(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
