@@ -15,7 +15,7 @@ from autotelic.learners.goals.settings import INTERESTS, ExplorerSettings
 from autotelic.recipes import RECIPES, ExplorationConfig, simulated
 from autotelic.report.atlas import write_any_report
 from autotelic.setting import Settings, setting
-from autotelic.worlds.arm import Arm
+from autotelic.worlds.world import Schema, observations
 from tests.support import SAMPLES, SMALL, arrays, assert_same_history, run_here
 
 VAE = [key for key in SMALL if key.startswith("explorer.") and "screen" not in key]
@@ -92,12 +92,38 @@ class NewSettings(Settings):
     noise: float = setting(0.0, "Of the sensor.", 0, 1)
 
 
-def new_world(settings):
-    return Arm("mid_dimensional", settings.noise)
+class Vectors:
+    """It gives no more than a schema must have."""
+
+    outcome = np.dtype(("f8", (2,)))
+
+    def __init__(self, settings, seed, device):
+        assert (settings.noise, seed, device) in ((0.5, 7, "auto"), (0.5, 7, "cpu"))
+        self.schema = Schema(np.dtype(("f8", (2,))), self.outcome, np.array([[0.0, 1]] * 2))
+        self.device = device
+
+    def run(self, params, first=None):
+        assert self.device == "auto"
+        outcomes = np.zeros(len(params), self.outcome)
+        observations(outcomes).T[:] = 200 * params[:, 0]
+        return outcomes
 
 
-def test_one_line_makes_a_recipe_of_a_world(tmp_path, monkeypatch):
-    monkeypatch.setitem(RECIPES, "new", simulated("new", NewSettings, f"{__name__}:new_world"))
-    run = open_run(run_here(tmp_path, "budget=60", "new.noise=0.5", recipe="new"))
-    assert (run["params"].shape, run.settings["new.noise"]) == ((60, 7), 0.5)
+class Pictures(Vectors):
+    outcome = np.dtype(("u1", (16, 16)))
+
+
+class Records(Vectors):
+    outcome = np.dtype([("observation", "f4", (16, 16, 3))])
+
+
+@pytest.mark.parametrize("world", [Vectors, Pictures, Records])
+def test_one_line_makes_a_recipe_of_a_world(tmp_path, monkeypatch, world):
+    recipe = simulated("new", NewSettings, f"{__name__}:{world.__name__}")
+    monkeypatch.setitem(RECIPES, "new", recipe)
+    for budget in (30, 60):
+        keys = f"budget={budget}", "seed=7", "new.noise=0.5", "explorer.space=outcome"
+        run = open_run(run_here(tmp_path, *keys, recipe="new"))
+    assert (run["params"].shape, run.settings["new.noise"]) == ((60, 2), 0.5)
+    assert run["observation"].shape[1:] == Schema(None, world.outcome).observation.shape
     assert write_any_report(tmp_path).exists()

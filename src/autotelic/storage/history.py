@@ -34,12 +34,13 @@ def create(path: Place, columns: Mapping[str, Column], attributes: dict[str, Any
     files: dict[str, Any] = {}
     root = zarr.create_group(files, attributes=attributes)
     for name, column in columns.items():
+        unnamed = (f"{name.rpartition('/')[2]}_{axis}" for axis in range(column.dtype.ndim))
         root.create_array(
             name,
             shape=(0, *column.dtype.shape),
             chunks=(column.chunk, *column.dtype.shape),
             dtype=column.dtype.base,
-            dimension_names=("row", *column.axes),
+            dimension_names=("row", *(column.axes or unnamed)),
             compressors=ZstdCodec(checksum=True),
             fill_value=column.fill,
             attributes={"sparse": True} if column.sparse else None,

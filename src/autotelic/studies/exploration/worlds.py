@@ -51,7 +51,7 @@ def exploration(config: ExplorationConfig, run: StoredRun | None) -> Study:
     schema = automaton(config).schema
     if not stored and schema.bounds is not None:
         stored = {"world": asdict(Description.from_schema(schema)), "test_goals": []}
-    return Exploration(config, partial(automaton, config), stored)
+    return Exploration(config, partial(automaton, config, config.device), stored)
 
 
 def _lenia(config: LeniaConfig, stored: dict[str, Any] | None, count: int) -> Study:

@@ -38,12 +38,16 @@ class Description:
 
     @classmethod
     def from_schema(cls, schema: Schema) -> "Description":
-        """Describe a built-in world between vectors, so that its runs can be read without it."""
+        """Describe a built-in world that takes vectors, so that its runs can be read without it."""
         assert schema.bounds is not None
-        assert schema.outcome_bounds is not None
-        names, outcome_names = (list(schema.names[name]) for name in ("params", "observation"))
-        outcome = schema.outcome_bounds.tolist(), outcome_names, list(schema.observation.shape)
-        return cls(schema.bounds.tolist(), names, *outcome)
+        return cls(
+            schema.bounds.tolist(),
+            list(schema.names.get("params", ())) or None,
+            None if schema.outcome_bounds is None else schema.outcome_bounds.tolist(),
+            list(schema.names.get("observation", ())) or None,
+            list(schema.observation.shape),
+            schema.observation.base.name,
+        )
 
     def with_outcome(self, outcome: NDArray[Any]) -> "Description":
         """Take the shape and type of every outcome from one, which `as_outcome` has passed."""
@@ -61,8 +65,11 @@ class Description:
         dtype = "float64" if not picture else "uint8" if outcome.dtype == np.uint8 else "float32"
         return replace(self, shape=list(shape), dtype=dtype)
 
-    def schema(self, *, failures: bool = False) -> Schema:
-        """Return the types of its rows, if asked with a field that says why a row failed."""
+    def schema(self, *, failures: bool = False, plain: bool = False) -> Schema:
+        """Return the types of its rows, if asked with a field that says why a row failed.
+
+        A picture is the field of a record, as a stored run's readers take it, unless it is `plain`.
+        """
         assert self.shape
         observation = np.dtype((self.dtype, tuple(self.shape)))
         outcome_bounds = None if self.outcome_bounds is None else np.array(self.outcome_bounds)
@@ -75,10 +82,10 @@ class Description:
             names["observation"] = tuple(self.outcome_names or () if named else usual)
             if outcome_bounds is not None:
                 outcome_bounds = np.broadcast_to(outcome_bounds, (size, 2)).copy()
-        record = np.dtype([("observation", observation), ("failed", "u1")])
+        record = np.dtype([("observation", observation), *[("failed", "u1")] * failures])
         return Schema(
             params=np.dtype(("f8", (len(self.bounds),))),
-            outcome=record if failures else observation,
+            outcome=record if failures or (len(self.shape) > 1 and not plain) else observation,
             bounds=np.array(self.bounds),
             outcome_bounds=outcome_bounds,
             names=names,

@@ -34,7 +34,7 @@ class System:
         if outcome_shape is None and described.outcome_bounds is None:
             raise InputError("System needs outcome_bounds or outcome_shape")
         example = np.empty(outcome_shape or len(described.outcome_bounds or ()))
-        self.schema = described.with_outcome(example).schema()
+        self.schema = described.with_outcome(example).schema(plain=True)
         self.bounds = self.schema.bounds
 
 
@@ -63,7 +63,7 @@ class FunctionWorld:
             outcome = self.call(rng.uniform(*self.bounds.T), 0, row)
             if np.isfinite(outcome).all():
                 break
-        return self.description.with_outcome(outcome).schema()
+        return self.description.with_outcome(outcome).schema(plain=True)
 
     def call(self, params: NDArray[np.float64], seed: int, row: int) -> NDArray[Any]:
         """Run one experiment."""
