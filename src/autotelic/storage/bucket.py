@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cache
 from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -22,7 +21,7 @@ from obstore.store import S3Store
 from autotelic.storage import s3
 
 Result = TypeVar("Result")
-_SILENCE, _OUTAGE, _SLOWEST = 20, 300, 200_000  # Seconds, and the bytes a second of an upload.
+_OUTAGE, _SLOWEST = 300, 200_000  # Seconds, and the bytes a second of an upload.
 
 # By a run's URL, what checks before each change to it that its lease is still ours.
 FENCES: dict[str, Callable[[], None]] = {}
@@ -174,7 +173,7 @@ class ObjectPath:
         while True:
             began = time.monotonic()
             try:
-                store = _client(self.bucket, upload // (_SLOWEST * _SILENCE))
+                store = s3.client(f"s3://{self.bucket}", upload / _SLOWEST)
                 result = request(store, str(self.key))
             except FileNotFoundError:
                 raise FileNotFoundError(2, "No such file or directory", str(self)) from None
@@ -199,12 +198,6 @@ def _arrived(bucket: str, key: PurePosixPath, fences: dict[str, Any], known: boo
     if known:
         _silent.setdefault(bucket, None)
     return ObjectPath(bucket, key)
-
-
-@cache
-def _client(bucket: str, longer: int) -> S3Store:
-    """To the client, all the time that an upload takes is the server's silence."""
-    return s3.client(f"s3://{bucket}", _SILENCE * (1 + longer))
 
 
 def _status(meta: Any) -> Status:

@@ -3,16 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 from obstore.exceptions import BaseError
-from obstore.store import LocalStore, S3Store
+from obstore.store import LocalStore
 
 from autotelic.errors import InputError
 from autotelic.storage import s3
 
-_PATIENCE, _SLOWEST = 20, 20_000  # Seconds of silence, and the bytes a second of an upload.
+_SLOWEST = 20_000  # Bytes a second of an upload, from a site with a poor link.
 
 
 class Exchange:
@@ -24,7 +23,6 @@ class Exchange:
 
     def __init__(self, url: str) -> None:
         self.url, self.sent, self.received = url, 0, 0
-        self._client = cache(self._s3)
         if "://" not in url:
             if not url or os.path.isfile(url):
                 raise InputError(f"a federation meets at a folder, and '{url}' is not one")
@@ -34,7 +32,7 @@ class Exchange:
             raise InputError(
                 f"a federation meets at a folder or at s3://BUCKET/PREFIX, not {shown}"
             )
-        self._client(0)
+        s3.client(url)
 
     def versions(self, folder: str) -> dict[str, str]:
         """Return the path of each file under a folder, and a text that changes when it does."""
@@ -59,12 +57,8 @@ class Exchange:
     def _store(self, upload: int = 0) -> Iterator[Any]:
         try:
             if "://" in self.url:
-                yield self._client(int(upload / _SLOWEST / _PATIENCE))
+                yield s3.client(self.url, upload / _SLOWEST)
             else:
                 yield LocalStore(self.url, mkdir=True)
         except (BaseError, OSError, ValueError) as error:
             raise s3.Unreachable.at(self.url, error) from None
-
-    def _s3(self, longer: int) -> S3Store:
-        """To the client, all the time that an upload takes is the server's silence."""
-        return s3.client(self.url, _PATIENCE * (1 + longer))

@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+from functools import cache
 
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
@@ -10,6 +11,7 @@ from obstore.store import S3Store
 from autotelic.errors import InputError, RunError
 
 URL = re.compile(r"s3://[\w.-]+(/[^@?#]*)?", re.A)
+_SILENCE = 20  # Seconds of it, after which a request is given up.
 _KEYS = "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"
 # Each of these says where to get a login. With none, the client would ask a metadata address.
 _LOGINS = (
@@ -31,11 +33,19 @@ class Unreachable(RunError):
         return cls(f"{url} can't be reached: {_reason(error)}")
 
 
-def client(url: str, silence: float) -> S3Store:
-    """Return a client that tries each request once, and gives up after these seconds of silence.
+def client(url: str, upload: float = 0) -> S3Store:
+    """Return a client that tries each request once. Making one contacts nothing.
 
-    Making one contacts nothing.
+    Args:
+        upload: The seconds that sending may take, all of which a client counts as silence.
     """
+    variables = frozenset((name, os.environ[name]) for name in os.environ if name[:4] == "AWS_")
+    return _client(url, _SILENCE * (1 + upload // _SILENCE), variables)
+
+
+@cache
+def _client(url: str, silence: float, variables: object) -> S3Store:
+    """The `variables` are given only so that other ones make another client."""
     given = {name for name, value in os.environ.items() if re.fullmatch(r"[!-~]+", value)}
     logins = [_KEYS] if os.environ.keys() & _KEYS else _LOGINS
     if not any(given.issuperset(names) for names in logins):

@@ -19,10 +19,10 @@ from tests.support import AUTOTELIC, TINY, rows_in, wait_for
 URL, NAMES = "s3://models/valley", ("east", "south", "west")
 SITE = """
 import pathlib, sys, time
-from autotelic.storage import exchange
+from autotelic.storage import s3
 from tests.servers import make_bucket, start, start_store
 from tests.support import run_here
-exchange._PATIENCE = 4
+s3._SILENCE = 4
 path, *keys = sys.argv[1:]
 run_here(pathlib.Path(path), *keys, recipe="camera", progress=lambda _: time.sleep(0.3))
 """
