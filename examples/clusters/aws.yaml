@@ -60,10 +60,14 @@ head_setup_commands:
 
 # Even with usage statistics off, a head posts one report: here it goes nowhere.
 # The dashboard stays on loopback: reach it with `ray dashboard`.
+# Each of Ray's logs may otherwise grow to 3 GB, so they are rotated at 16 MiB.
 head_start_ray_commands:
   - >-
     ulimit -n 65536; RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9
+    RAY_ROTATION_MAX_BYTES=16777216 RAY_ROTATION_BACKUP_COUNT=1
     ray start --head --port=6379 --disable-usage-stats --dashboard-host=127.0.0.1
     --autoscaling-config=~/ray_bootstrap_config.yaml
 worker_start_ray_commands:
-  - ulimit -n 65536; ray start --address=$RAY_HEAD_IP:6379 --disable-usage-stats
+  - >-
+    ulimit -n 65536; RAY_ROTATION_MAX_BYTES=16777216 RAY_ROTATION_BACKUP_COUNT=1
+    ray start --address=$RAY_HEAD_IP:6379 --disable-usage-stats

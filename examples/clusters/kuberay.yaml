@@ -34,6 +34,9 @@ spec:
                 - {name: HOME, value: /home/ray}
                 # Even with usage statistics off, a head posts one report: here it goes nowhere.
                 - {name: RAY_USAGE_STATS_REPORT_URL, value: "http://127.0.0.1:9"}
+                # Each of Ray's logs may otherwise grow to 3 GB.
+                - {name: RAY_ROTATION_MAX_BYTES, value: "16777216"}
+                - {name: RAY_ROTATION_BACKUP_COUNT, value: "1"}
               envFrom:
                 - secretRef: {name: autotelic-s3}
               resources:
@@ -57,6 +60,9 @@ spec:
             containers:
               - name: worker
                 image: YOUR_IMAGE
+                env:
+                  - {name: RAY_ROTATION_MAX_BYTES, value: "16777216"}
+                  - {name: RAY_ROTATION_BACKUP_COUNT, value: "1"}
                 envFrom:
                   - secretRef: {name: autotelic-s3}
                 resources:

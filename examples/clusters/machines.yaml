@@ -32,10 +32,14 @@ setup_commands:
 # Ray's own start commands begin with `ray stop`, which ends every Ray on the machine. These don't,
 # so run `ray down` before you start again.
 # Even with usage statistics off, a head posts one report: here it goes nowhere.
+# Each of Ray's logs may otherwise grow to 3 GB, so they are rotated at 16 MiB.
 head_start_ray_commands:
   - >-
     RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9
+    RAY_ROTATION_MAX_BYTES=16777216 RAY_ROTATION_BACKUP_COUNT=1
     ray start --head --port=6379 --disable-usage-stats --dashboard-host=127.0.0.1
     --autoscaling-config=~/ray_bootstrap_config.yaml
 worker_start_ray_commands:
-  - ray start --address=$RAY_HEAD_IP:6379 --disable-usage-stats
+  - >-
+    RAY_ROTATION_MAX_BYTES=16777216 RAY_ROTATION_BACKUP_COUNT=1
+    ray start --address=$RAY_HEAD_IP:6379 --disable-usage-stats

@@ -15,6 +15,7 @@ temp=$(mktemp -d /tmp/ray-XXXXXX) # Short, for the sockets' sake.
 trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$temp"' EXIT
 
 export RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9
+export RAY_ROTATION_MAX_BYTES=16777216 RAY_ROTATION_BACKUP_COUNT=1 # Or a log may grow to 3 GB.
 RAY_AUTH_TOKEN=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')
 export RAY_AUTH_TOKEN HF_HOME=${HF_HOME:-$HOME/.cache/huggingface}
 node=(ray start --block --num-cpus="$SLURM_CPUS_PER_TASK")
