@@ -22,6 +22,7 @@ BENCHMARKS = {
     "frozen_encoder": "camera",
     "populations": "camera",
     "watching": "camera",
+    "large_frames": "frames",
     "joining": "federation",
     "sentences": "memory",
     "scenes": "memory",
@@ -34,6 +35,7 @@ BENCHMARKS = {
     "kills": "kills",
     "atlas": "atlas",
     "commands": "commands",
+    "first_rows": "commands",
 }
 
 

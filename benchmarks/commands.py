@@ -1,11 +1,13 @@
 """How long a person waits for each command."""
 
 import subprocess
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from autotelic import open_run
 from autotelic.worlds.arm import Arm
 from benchmarks.measure import AUTOTELIC, ROOT, cores, fastest, say, watch
 
@@ -40,4 +42,13 @@ def commands(seed: int) -> None:
             "s",
             most=1.5,
         )
-        say("run lenia budget=1", seconds("run", "lenia", "budget=1", f"seed={seed}"), "s")
+
+
+def first_rows(seed: int) -> None:
+    """The first row has been made, and its checkpoint written, by the time of its metrics."""
+    for recipe in ("lenia", "elementary", "life", "arm", "camera", "memory"):
+        with TemporaryDirectory() as temp, cores(2):
+            began, keys = time.time(), ("budget=1", f"seed={seed}", "--out", "run")
+            watch(Path(temp), AUTOTELIC, "run", recipe, *keys)
+            done = open_run(Path(temp, "run")).curves().times[0]
+        say(f"{recipe}: its first row is done after", done - began, "s", most=8)

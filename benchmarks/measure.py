@@ -56,7 +56,7 @@ def say(
     if most is not None:
         target = f"target at most {most:,.4g}: {'met' if value <= most else 'MISSED'}"
     shown = f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
-    print(f"  {name:<52}{shown:>10} {unit:<6}{target}".rstrip(), flush=True)
+    print(f"  {name:<52}{shown:>10} {unit:<7}{target}".rstrip(), flush=True)
 
 
 @dataclass(frozen=True)

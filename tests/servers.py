@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -33,6 +34,16 @@ def play_alone(module, folder, *arguments, needs=()):
     return subprocess.check_output(command, cwd=folder, env=environment | {"OMP_NUM_THREADS": "1"})
 
 
+def own_tmp(*shared):
+    """Return the start of a command whose /tmp is empty, but for these folders and the code."""
+    kept = [path for path in (ROOT, Path(sys.prefix), *shared) if path.is_relative_to("/tmp")]
+    kept = dict(enumerate(map(shlex.quote, map(str, kept)), 3))
+    steps = [f"exec {n}<{path}" for n, path in kept.items()] + ["mount -t tmpfs none /tmp"]
+    for n, path in kept.items():
+        steps += [f"mkdir -p {path}", f"mount -c --rbind /proc/self/fd/{n} {path}", f"exec {n}<&-"]
+    return "unshare", "-m", "sh", "-ec", "; ".join([*steps, 'exec "$@"']), "sh"
+
+
 def start(stack, name, *command, **options):
     with open(f"{name}.log", "w") as log:
         process = psutil.Popen(command, stdout=log, stderr=log, **options)
@@ -52,7 +63,8 @@ def start_store(stack, *tracer):
     Path("s3.json").write_text(json.dumps({"identities": [user]}))
     Path("weed").mkdir()
     os.environ |= KEYS | {"AWS_ENDPOINT_URL": "http://127.0.0.1:8333"}
-    return start(stack, "weed", *tracer, *SERVER.split())
+    # It calls itself through sockets with fixed names in /tmp, so two at once would mix.
+    return start(stack, "weed", *own_tmp(Path.cwd()), *tracer, *SERVER.split())
 
 
 def make_bucket():

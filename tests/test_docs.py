@@ -4,6 +4,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from autotelic import config
 from scripts.settings_page import page
 from tests.support import ROOT
 
@@ -15,7 +16,7 @@ def test_the_settings_page_is_current():
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_links_lead_somewhere_and_python_examples_run(path, unbroken, tmp_path, monkeypatch):
+def test_links_lead_somewhere_and_examples_run(path, unbroken, tmp_path, monkeypatch):
     text = path.read_text()
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
         linked = path.parent / (target or path.name)
@@ -27,6 +28,11 @@ def test_links_lead_somewhere_and_python_examples_run(path, unbroken, tmp_path, 
     names = {}
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, names)
+    for table in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
+        (file := tmp_path / "a.toml").write_text(
+            'recipe = "camera"\n' * ("recipe" not in table) + table
+        )
+        assert config.load(str(file)) != config.load(config.load(str(file)).recipe)
 
 
 def test_the_notebook_runs_and_its_claims_hold():

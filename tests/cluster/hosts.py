@@ -1,7 +1,6 @@
 """Machines for a real Ray, each with its own /tmp, in a network that has only loopback."""
 
 import os
-import shlex
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.servers import start
+from tests.servers import own_tmp, start
 from tests.support import AUTOTELIC, ROOT, loopback_only, wait_for
 
 TOKEN = "s3cret-of-the-cluster"
@@ -22,16 +21,6 @@ RAY = {
     "RAY_health_check_period_ms": "300",
     "RAY_worker_niceness": "0",  # Ray's own 15 starves them on a busy machine.
 }
-
-
-def own_tmp(*shared):
-    """Return the start of a command whose /tmp is empty, but for these folders and the code."""
-    kept = [path for path in (ROOT, Path(sys.prefix), *shared) if path.is_relative_to("/tmp")]
-    kept = dict(enumerate(map(shlex.quote, map(str, kept)), 3))
-    steps = [f"exec {n}<{path}" for n, path in kept.items()] + ["mount -t tmpfs none /tmp"]
-    for n, path in kept.items():
-        steps += [f"mkdir -p {path}", f"mount -c --rbind /proc/self/fd/{n} {path}", f"exec {n}<&-"]
-    return "unshare", "-m", "sh", "-ec", "; ".join([*steps, 'exec "$@"']), "sh"
 
 
 def play_apart(module, folder, *arguments):

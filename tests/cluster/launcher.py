@@ -10,8 +10,8 @@ from pathlib import Path
 
 import yaml
 
-from tests.cluster.hosts import NODE, RAY, own_tmp
-from tests.servers import KEYS, start
+from tests.cluster.hosts import NODE, RAY
+from tests.servers import KEYS, own_tmp, start
 from tests.support import AUTOTELIC, ROOT, wait_for
 
 HEAD, HERE, CLUSTER = "10.0.0.1", "10.0.0.2", "cluster.yaml"

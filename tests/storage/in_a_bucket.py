@@ -17,7 +17,7 @@ from obstore.store import S3Store
 from autotelic import open_run
 from autotelic.cli import app
 from autotelic.errors import InputError, RunError
-from autotelic.storage import bucket, journal, lease, lock
+from autotelic.storage import bucket, journal, lease, lock, s3
 from autotelic.storage.columns import Column
 from autotelic.storage.commit import Extent
 from autotelic.storage.folder import RunFolder
@@ -84,12 +84,10 @@ def other_studies(server):
         journal.read(Path("camera/alerts.jsonl"))
     )
 
-    bucket._client.cache_clear()
-    with patch.object(bucket, "_SILENCE", 0.5):
+    with patch.object(s3, "_SILENCE", 0.5):
         for path in (Path("arm"), place("s3://models/arm")):
             keys = "budget=80", "round=20", "commit_every=20"
             run_here(path, *keys, recipe="arm", progress=outage if path != Path("arm") else id)
-    bucket._client.cache_clear()
     assert_same(path, Path("arm"))
 
     Path("lines.txt").write_text("the cat sat on the mat\na dog dug up the garden\n")

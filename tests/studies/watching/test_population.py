@@ -64,7 +64,7 @@ def test_stops_at_any_frame_change_nothing(tmp_path, watched):
     assert_same_run(tmp_path, watched)
 
 
-def test_actors_kills_and_signals_change_nothing_and_mlflow_has_it_all(program, watched):
+def test_actors_and_a_kill_change_nothing_and_mlflow_has_it_all(program, watched):
     path = program.folder / "run"
     process = program.start("run", "camera", *TINY, "--out", path)
     wait_for(lambda: rows_in(path) >= 200)
