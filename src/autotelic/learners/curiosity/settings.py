@@ -87,7 +87,7 @@ class AgentSettings(Settings):
         0, "Transformer layers over the tokens; 0 averages them.", 0, 24, fixed=True
     )
     rate: float = setting(5e-3, "Its peak learning rate.", 0, 1)
-    discount: float = setting(0.95, "What a reward one frame later is worth.", 0, 0.9999)
+    discount: float = setting(0.98, "What a reward one frame later is worth.", 0, 0.9999)
     follow: float = setting(0.3, "How far the target critic follows at each update.", 0, 1)
     batch: int = setting(32, "Dreamt moves in an update.", 1, 4096)
     dreams: int = setting(64, "Dreams that a world model has at a time.", 1, 5000)
