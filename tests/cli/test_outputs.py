@@ -15,18 +15,19 @@ def command(*words):
     app(list(map(str, words)), standalone_mode=False)
 
 
-@pytest.mark.parametrize("out", ["missing/a.png", "folder.png"])
+@pytest.mark.parametrize("out", ["file/a.png", "folder.png"])
 @pytest.mark.parametrize("words", ["report x", "replay x 0", "export x", "memory imagine x star"])
 def test_a_bad_out_is_refused_before_the_work(tmp_path, monkeypatch, unbroken, words, out):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "folder.png").mkdir()
+    (tmp_path / "file").touch()
     words = [unbroken if word == "x" else word for word in words.split()]
-    with pytest.raises(InputError, match="--out must be a file in a folder that exists"):
+    with pytest.raises(InputError, match=r"^--out .*folder"):
         command(*words, "--out", out)
 
 
 def test_a_copy_of_the_atlas_needs_no_room_in_the_run(tmp_path):
-    run, out = run_here(tmp_path / "run", "budget=20", recipe="arm"), tmp_path / "copy.html"
+    run, out = run_here(tmp_path / "run", "budget=20", recipe="arm"), tmp_path / "new/a.html"
     command("report", run, "--out", out)
     assert out.read_bytes() == (run / "report" / "index.html").read_bytes()
     out.unlink()

@@ -76,7 +76,7 @@ def test_a_port_that_is_closed_or_silent_has_its_own_message(program):
     [
         (["onvif://me:hunter2@127.0.0.1:1"], "AUTOTELIC_CAMERA_PASSWORD"),
         (["me:hunter2@127.0.0.1"], "AUTOTELIC_CAMERA_PASSWORD"),
-        (["onvif://127.0.0.1:1", "--snapshot", "nowhere/a.jpg"], "nowhere"),
+        (["onvif://127.0.0.1:1", "--snapshot", "/dev/null/a.jpg"], "/dev/null"),
         (["onvif://127.0.0.1:1", "camera.onvif.password=hunter2"], "unknown setting"),
     ],
 )

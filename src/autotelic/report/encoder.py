@@ -41,7 +41,8 @@ class Encoder:
                 f"explorer.space is one of {', '.join(LEARNED)}"
             )
         config, schema = explored(run)
-        state = StoredRun(run.folder).state()
+        newest = StoredRun(run.folder)
+        state = newest.state() if newest.checkpoint else {}
         numbers = {int(key.split(".")[2]) for key in state if key.startswith("model.encoder.")}
         names = (f"model.encoder.{number}" for number in sorted(numbers))
         layers = [(state[f"{name}.weight"], state[f"{name}.bias"]) for name in names]

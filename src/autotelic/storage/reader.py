@@ -134,13 +134,14 @@ class StoredRun:
 
     @property
     def checkpoint(self) -> Place | None:
-        """The file of the last commit's checkpoint."""
+        """The file of the last commit's checkpoint, if it is to be shown to others."""
         name = self.commit.checkpoint
         return self.folder.own(self.folder.checkpoints / name) if name else None
 
     def state(self) -> checkpoints.State:
         """Return what the last commit's checkpoint holds, which before any row is nothing."""
-        return checkpoints.read(file) if (file := self.checkpoint) else {}
+        name = self.commit.checkpoint
+        return checkpoints.read(self.folder.checkpoints / name) if name else {}
 
     def curves(self, first: int = 0) -> Curves:
         """Return every metric at every round, from the `first` on."""

@@ -146,7 +146,8 @@ class Population:
         roster.cycle, roster.until = roster.cycle + 1, (count // cycle + 1) * cycle
         self.metrics["population/generation"] = max(life.generation for life in roster.models)
         needed |= roster.files()  # The last two commits' files stay until the next turn.
-        for fallback in sorted(self._folder.checkpoints.glob("*.safetensors"), key=str)[:1]:
+        kept = list[Place](self._folder.checkpoints.glob("*.safetensors"))
+        for fallback in sorted(kept, key=str)[:1]:
             with suppress(RunError):  # It is damaged, and needs nothing.
                 needed |= _files_of(fallback)
         for file in self._folder.population.iterdir():
