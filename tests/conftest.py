@@ -6,6 +6,9 @@ from hypothesis import settings
 from tests.support import SMALL, Program, run_here
 
 os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and idle threads spin.
+os.environ["RAY_ENABLE_AUTO_CONNECT"] = (
+    "0"  # Or a stray call would start a Ray that is not private.
+)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

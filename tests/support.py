@@ -94,10 +94,12 @@ def assert_same_history(path, expected_path, rows=None):
 
 
 def wait_for(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+    """Looking takes a small share of a core, which what is waited for needs."""
+    deadline, busy = time.monotonic() + seconds, time.thread_time()
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
+        time.sleep(min(0.02 + 20 * (time.thread_time() - busy), 0.2))
+        busy = time.thread_time()
     return result
 
 

@@ -33,8 +33,10 @@ def table(text):
 def test_an_arm_run_is_tested_as_it_goes_and_then_reaches(program):
     arm, goals = Arm("high_dimensional", seed=4), [[0.5, 0.25], [-0.25, -0.5], [0, 0.75]]
     (program.folder / "goals.csv").write_text("x;y\n0,5;0,25\n-0,25;-0,5\n0;0,75\n")
-    settings = "arm.preset=high_dimensional", "seed=4", "budget=1234", "test.goals=goals.csv"
-    program("run", "arm", *settings, "--out", "run")
+    settings = "arm.preset=high_dimensional", "seed=4", "budget=1234"
+    run_here(
+        program.folder / "run", *settings, f"test.goals={program.folder}/goals.csv", recipe="arm"
+    )
     out, log = program("reach", "run", "goals.csv", **LIST_IMPORTS)
     assert not imported(log) & HEAVY
     lines = table(out)

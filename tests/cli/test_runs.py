@@ -10,7 +10,7 @@ import socket
 from safetensors.numpy import load_file
 
 from autotelic import open_run
-from tests.support import SMALL, assert_same_history, rows_in, tracked, wait_for
+from tests.support import SMALL, assert_same_history, rows_in, run_here, tracked, wait_for
 
 
 def actor(process, name):
@@ -102,15 +102,16 @@ def test_resume_refuses_an_edited_config_and_a_missing_chunk(program, unbroken):
     assert "params/R/c/0 is missing" in program("resume", path, "budget=300", expect=2)[1]
 
 
-def test_a_silent_tracking_server_costs_one_warning_and_leaks_no_password(program, unbroken):
+def test_a_silent_tracking_server_costs_one_warning_and_leaks_no_password(program):
+    alone = run_here(program.folder / "alone", "budget=300", recipe="arm")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         uri = f"http://user:hunter2@127.0.0.1:{silent.getsockname()[1]}"
         out, err = program(
-            *("run", unbroken / "config.toml", "budget=1", "--out", "run"),
+            *("run", alone / "config.toml", "--out", "run"),
             MLFLOW_TRACKING_URI=uri,
             MLFLOW_HTTP_REQUEST_TIMEOUT="1",
         )
     assert err.count("MLflow is not up to date") == 1
-    assert_same_history(program.folder / "run", unbroken, 1)
+    assert_same_history(program.folder / "run", alone)
     files = [path.read_bytes() for path in program.folder.rglob("*") if path.is_file()]
     assert not any(b"hunter2" in content for content in [*files, (out + err).encode()])

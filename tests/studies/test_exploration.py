@@ -5,6 +5,7 @@ import pytest
 import xarray
 
 from autotelic import config, open_run
+from autotelic.errors import RunError
 from autotelic.learners.goals.spaces.frozen import FrozenEncoder
 from autotelic.storage import history
 from autotelic.worlds.lenia import Lenia
@@ -53,7 +54,7 @@ def test_a_commit_that_fails_half_way_leaves_the_one_before(tmp_path, unbroken, 
         if commit.count == 100:
             monkeypatch.setattr(history, "replace_file", fail_once)
 
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(RunError, match="All 100 rows are saved"):
         run_here(tmp_path, *SMALL, progress=progress)
     assert open_run(tmp_path).status == "failed"
     assert_same_history(tmp_path, unbroken, 100)

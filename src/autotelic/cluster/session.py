@@ -30,6 +30,7 @@ WORKER_ENVIRONMENT = {
 }
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_AUTO_CONNECT": "0",  # A call after its end would start a Ray that is not private.
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # It prints a stack trace at SIGTERM.
 }
 INPUTS_VARIABLE = "AUTOTELIC_INPUTS"  # Names a run in a bucket whose inputs each worker needs.
