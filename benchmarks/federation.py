@@ -87,4 +87,4 @@ def joining(seed: int) -> None:
                 100 * fmean(job.result()[stage] for job in jobs) for jobs in (alone, joined)
             )
             say(f"events detected alone, after {frames:,} frames", lone, "%")
-            say(f"after joining, in {frames // 2:,}", helped, "%", least=round(lone, 1))
+            say(f"after joining, in {frames // 2:,}", round(helped, 3), "%", least=round(lone, 3))
