@@ -1,5 +1,6 @@
 """What several test modules share."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from autotelic.storage.folder import RunFolder
 from autotelic.storage.reader import StoredRun
 from autotelic.studies.catalogue import study_for
 
+gc.set_threshold(100_000)  # As the command line does: libraries make many lasting objects.
 ROOT = Path(__file__).parents[1]
 AUTOTELIC = str(Path(sys.executable).with_name("autotelic"))
 SAMPLES = ROOT / "tests" / "worlds" / "custom" / "samples.py"

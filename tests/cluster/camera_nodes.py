@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from autotelic import open_run
+from tests.cluster import hosts
 from tests.support import AUTOTELIC, TINY, rows_in, wait_for
 from tests.worlds.camera.onvif.mock import LOGIN, PASSWORD, USER, MockCamera
 
@@ -69,8 +70,9 @@ def wait_for_more(camera, count):
 
 
 def actors(node):
-    titles = [" ".join(child.cmdline()) for child in node.children(recursive=True)]
-    return sorted(title[5:11] for title in titles if title.startswith("ray::") and "Actor" in title)
+    """Return how many cameras and keepers it hosts."""
+    processes = node.children(recursive=True)
+    return [len(hosts.actors(processes, kind)) for kind in ("Camera", "Keeper")]
 
 
 def play(stack):
@@ -85,8 +87,8 @@ def play(stack):
     run = psutil.Popen([AUTOTELIC, "run", "site.toml", *keys, "--out", RUN, "--address", ADDRESS])
     stack.callback(kill, run)
     wait_for(lambda: frames("near") and frames("north"), 180)
-    assert actors(node) == ["Camera"]
-    assert actors(head) == ["Camera", "Keeper", "Keeper"]
+    wait_for(lambda: actors(head) == [1, 2])
+    assert actors(node) == [1, 0]
     assert not late.requests
 
     kill(node)

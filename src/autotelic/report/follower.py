@@ -4,6 +4,7 @@ It follows until its input closes, which also happens when the run is killed, an
 the run ended.
 """
 
+import gc
 import os
 import select
 import signal
@@ -92,4 +93,5 @@ def _follow(folder: RunFolder) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # Or a fifth of MLflow's import is spent on collecting.
     _follow(RunFolder(place(sys.argv[1])))
