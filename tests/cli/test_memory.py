@@ -56,6 +56,12 @@ def test_actors_learn_what_one_process_does(program, shapes):
     assert not imported(log) & HEAVY
 
 
+def test_answers_are_utf8_in_any_locale(program, shapes):
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    query = STAR.replace(" on ", " ? ")
+    assert f"{STAR} $ ×1" in program("memory", "complete", shapes, query, "--explain", **plain)[0]
+
+
 def test_an_empty_folder_is_refused_before_anything_is_made(program):
     (program.folder / "empty").mkdir()
     _, err = program("run", "memory", "memory.source=empty", "--out", "run", expect=2)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -272,6 +273,8 @@ def main() -> None:
     # Libraries make many lasting objects, and looking them over delays both the start and the exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A locale's own encoding may lack a user's words.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="autotelic")
     except (InputError, RunError, OSError) as error:
