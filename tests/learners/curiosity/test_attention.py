@@ -156,20 +156,6 @@ def test_no_view_waits_too_long_whatever_the_agent_and_the_alarms(seed, share):
     assert chosen < 200 or 0.05 < whys.count(Why.RANDOM) / chosen < 0.15
 
 
-@pytest.mark.parametrize(("score", "busy"), [(7, False), (30, True)])
-def test_bare_alarms_do_not_make_a_view_busy(score, busy):
-    lookout = Lookout(VIEWS, config.load("camera", ["frame=32"]), 0)
-    scores, looks = np.zeros((8, 8)), np.zeros(36)
-    lookout._scores = lambda *_: (scores, 1.0)
-    for frame in range(1440):
-        aim = lookout.aim()
-        looks[aim.view] += aim.why != Why.SECOND_LOOK
-        scores[0, 0] = score * (aim.view == 7 and looks[7] % 10 == 5)
-        lookout.see(aim, Look(np.zeros((32, 32, 3), np.uint8), aim.pose, frame))
-    rates = lookout.forecast.rates()
-    assert (rates.max() > 5 * np.median(rates)) == busy
-
-
 def test_a_restart_ends_on_a_plateau_or_with_the_life():
     original, life = LifeSettings(first=11, patience=10, plateau=0.01, epochs=100), Life("ag", 2)
     assert len(restart(life, original, lambda age: 1)) == 11

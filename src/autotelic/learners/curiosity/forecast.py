@@ -59,8 +59,8 @@ class Forecast(Arrays):
         extra = (self._weights * (_BUSY - _QUIET)).ravel()
         return self._weights.sum(0) @ _QUIET + self._busy.reshape(len(self._busy), -1) @ extra
 
-    def looked(self, view: int, age: int, found: float) -> None:
-        """Learn from a look `age` frames after the last. Below 1, what it `found` is doubtful."""
+    def looked(self, view: int, age: int, found: int) -> None:
+        """Learn that a look, `age` frames after the last, found this many new surprises."""
         covered, busy = np.minimum(age, LENGTHS), self._busy[view]
         self._exposure += covered * (self._weights * (_QUIET + busy * (_BUSY - _QUIET))).sum()
         if_busy, if_quiet = (

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 _LEAST_LOOKS = 3  # Before this many, a view has no usual look to differ from.
 _ACCEPTED = 16  # Looks after which a surprise starts to become the usual view.
 _ZOOM, _DOUBT = 3, 2.5
-_CONVINCING = 10  # How far past the threshold a surprise counts in full for the forecast.
 
 
 class Why(IntEnum):
@@ -178,10 +177,8 @@ class Lookout(Arrays):
             found = list(tracks.surprises(scores, threshold, pose, self.views.reach.aspect))
             new = self._tracks.follow(view, number, age, found)
             sighting = Sighting(*sighting[:2], scores.max(), reward, tuple(found), tuple(new))
-            # Staring at noise yields a bare alarm now and then, which must not pay for the staring.
-            margin = max((surprise.score - threshold for surprise in new), default=0)
-            self.forecast.looked(view, age, margin / _CONVINCING)
-            self._scheduler.looked(view, age, len(new))
+            for learner in (self.forecast, self._scheduler):
+                learner.looked(view, age, len(new))
             for track in self._tracks.ended():
                 self.forecast.lasted(track.before, track.first, track.last, track.after)
             if found and self._tracks.longest(view) < _ACCEPTED:
