@@ -41,8 +41,7 @@ class Encoder:
                 f"explorer.space is one of {', '.join(LEARNED)}"
             )
         config, schema = explored(run)
-        newest = StoredRun(run.folder)
-        state = newest.state() if newest.checkpoint else {}
+        state = StoredRun(run.folder).shown_state()
         numbers = {int(key.split(".")[2]) for key in state if key.startswith("model.encoder.")}
         names = (f"model.encoder.{number}" for number in sorted(numbers))
         layers = [(state[f"{name}.weight"], state[f"{name}.bias"]) for name in names]

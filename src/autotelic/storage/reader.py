@@ -143,6 +143,10 @@ class StoredRun:
         name = self.commit.checkpoint
         return checkpoints.read(self.folder.checkpoints / name) if name else {}
 
+    def shown_state(self) -> checkpoints.State:
+        """Do the same for what others will see, and so refuse a file outside the run."""
+        return checkpoints.read(file) if (file := self.checkpoint) else {}
+
     def curves(self, first: int = 0) -> Curves:
         """Return every metric at every round, from the `first` on."""
         return read_curves(self.folder.metrics, self.commit, first)

@@ -24,7 +24,7 @@ class Record:
     """A camera run as of its last commit."""
 
     def __init__(self, run: StoredRun) -> None:
-        self.run, self._state = run, run.state() if run.checkpoint else {}
+        self.run, self._state = run, run.shown_state()
         population = part(self._state, "population")
         self.roster = Roster.unpacked(population["roster"]) if population else None
         self.cameras = [name for name in run.attributes.get("cameras", []) if self._camera(name)]

@@ -33,7 +33,7 @@ def run_items(run: StoredRun) -> list[Item]:
     if cameras:
         return dealt([_frames(run, camera, len(cameras) > 1) for camera in cameras])
     stored = run["observation"]
-    rows = np.flatnonzero(run["failed"][:] == 0) if "failed" in run else np.arange(run.count)
+    rows = run.usable()
     if not len(rows):
         raise InputError(f"memory.source={run.folder.path} is a run whose experiments all failed")
     if stored.ndim > 2:
